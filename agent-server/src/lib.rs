@@ -1,0 +1,1 @@
+//! A committee member: a source behind access rules and budgets.

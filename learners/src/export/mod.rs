@@ -1,0 +1,1 @@
+//! Models as SQL, Python and Graphviz source.

@@ -1,0 +1,1 @@
+//! Small trees grown on soft targets.

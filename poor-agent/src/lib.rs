@@ -1,0 +1,1 @@
+//! Learns one readable model by questioning a committee.

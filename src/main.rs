@@ -1,0 +1,35 @@
+//! The `tutelage` command: argument dispatch and terminal output over the workspace's libraries.
+
+mod commands;
+mod options;
+mod terminal;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Cli;
+
+fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            // With stderr closed there is nobody left to tell.
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::from(if error.is::<commands::WrongUsage>() {
+                2
+            } else {
+                1
+            })
+        }
+    }
+}
+
+/// Only a bare I/O error counts: a broken pipe inside a library's error is a lost connection.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,5 @@
+//! Groups of options that several commands share.
+
+pub mod data;
+pub mod dial;
+pub mod serve;

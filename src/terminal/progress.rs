@@ -1,0 +1,38 @@
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// A bar on a terminal, and plain lines when stderr is piped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let bar = ProgressBar::no_length();
+        if let Ok(style) = ProgressStyle::with_template("{spinner} {bar:24} {wide_msg}") {
+            bar.set_style(style);
+        }
+        Self(bar)
+    }
+
+    /// Says what is happening, with `done` of `total` steps behind it.
+    pub fn step(&self, done: usize, total: usize, message: String) {
+        if self.0.is_hidden() {
+            return super::note(message);
+        }
+        self.0.set_length(total as u64);
+        self.0.set_position(done as u64);
+        self.0.set_message(message);
+        self.0.enable_steady_tick(Duration::from_millis(120));
+    }
+
+    /// Prints a line that stays on the screen.
+    pub fn note(&self, message: impl std::fmt::Display) {
+        self.0.suspend(|| super::note(message));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,1 @@
+//! Any learner behind the Trainee service.

@@ -1,0 +1,3 @@
+//! The teaching loop and its strategies.
+
+pub mod remote;

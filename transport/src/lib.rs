@@ -1,0 +1,1 @@
+//! Serving and dialling: TLS, identity, limits, retries, health and metrics.
