@@ -10,8 +10,12 @@ pub mod dates;
 mod error;
 mod names;
 pub mod random;
+pub mod read;
 mod schema;
+pub mod score;
+pub mod split;
 mod table;
+pub mod write;
 
 pub use dataset::{Dataset, Labels};
 pub use error::TableError;

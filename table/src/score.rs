@@ -1,0 +1,109 @@
+//! Comparing answers with true classes.
+
+use crate::{Labels, Names, UNKNOWN};
+
+/// Wilson's 95% interval for the share `right / total`.
+pub fn wilson(right: usize, total: usize) -> (f64, f64) {
+    const Z: f64 = 1.959_963_984_540_054;
+    if total == 0 {
+        return (0.0, 1.0);
+    }
+    let (share, total) = (right as f64 / total as f64, total as f64);
+    let pull = Z * Z / total;
+    let centre = share + pull / 2.0;
+    let reach = Z * (share * (1.0 - share) / total + pull / (4.0 * total)).sqrt();
+    let bound = |value: f64| (value / (1.0 + pull)).clamp(0.0, 1.0);
+    (bound(centre - reach), bound(centre + reach))
+}
+
+/// How answers compare with the truth, matched by class name. A row without a single answer
+/// counts as wrong, and a row without a true class is left out.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Evaluation {
+    /// The true classes, then any that only the answers list.
+    pub classes: Names,
+    /// Rows by true class, then by answer.
+    pub confusion: Vec<Vec<usize>>,
+    /// Rows without a single answer, by true class.
+    pub unanswered: Vec<usize>,
+}
+
+impl Evaluation {
+    pub fn new(truth: &Labels, answers: &Labels) -> Self {
+        let classes = truth.classes.union(&answers.classes);
+        let mut confusion = vec![vec![0; classes.len()]; classes.len()];
+        let mut unanswered = vec![0; classes.len()];
+        for (&class, answer) in truth.codes.iter().zip(answers.align(&classes)) {
+            match (class, answer) {
+                (UNKNOWN, _) => {}
+                (_, UNKNOWN) => unanswered[class as usize] += 1,
+                _ => confusion[class as usize][answer as usize] += 1,
+            }
+        }
+        Self {
+            classes,
+            confusion,
+            unanswered,
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        (0..self.classes.len())
+            .map(|class| self.rows_of(class))
+            .sum()
+    }
+
+    /// The number of rows that truly belong to `class`.
+    pub fn rows_of(&self, class: usize) -> usize {
+        self.confusion[class].iter().sum::<usize>() + self.unanswered[class]
+    }
+
+    pub fn right(&self) -> usize {
+        (0..self.classes.len())
+            .map(|class| self.confusion[class][class])
+            .sum()
+    }
+
+    /// From 0 to 1; 0 when there are no rows.
+    pub fn accuracy(&self) -> f64 {
+        self.right() as f64 / self.rows().max(1) as f64
+    }
+
+    /// The 95% interval of [`Evaluation::accuracy`].
+    pub fn interval(&self) -> (f64, f64) {
+        wilson(self.right(), self.rows())
+    }
+
+    /// The share of a class's rows that were answered rightly, if it has any rows.
+    pub fn recall(&self, class: usize) -> Option<f64> {
+        let rows = self.rows_of(class);
+        (rows > 0).then(|| self.confusion[class][class] as f64 / rows as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interval_is_wilsons() {
+        let (low, high) = wilson(81, 263);
+        assert!((low - 0.2553).abs() < 5e-5 && (high - 0.3662).abs() < 5e-5);
+    }
+
+    #[test]
+    fn classes_meet_by_name_and_silence_is_wrong() {
+        let truth = Labels {
+            classes: Names::from_iter(["yes", "no"]),
+            codes: vec![0, 0, 1, 1, UNKNOWN],
+        };
+        let answers = Labels {
+            classes: Names::from_iter(["maybe", "No", "Yes"]),
+            codes: vec![2, UNKNOWN, 1, 0, 1],
+        };
+        let evaluation = Evaluation::new(&truth, &answers);
+        assert_eq!(evaluation.confusion, [[1, 0, 0], [0, 1, 1], [0, 0, 0]]);
+        assert_eq!(evaluation.unanswered, [1, 0, 0]);
+        assert_eq!((evaluation.accuracy(), evaluation.recall(2)), (0.5, None));
+    }
+}
