@@ -1,1 +1,5 @@
 //! Small trees grown on soft targets.
+
+mod targets;
+
+pub use targets::{SoftTargets, first_highest};

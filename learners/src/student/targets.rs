@@ -1,0 +1,66 @@
+/// What a student should learn: for each row, a weight on every class.
+///
+/// A row's weights sum to its importance, so one type carries both doubt about the class and
+/// how much the row counts.
+#[derive(Debug, Clone)]
+pub struct SoftTargets {
+    classes: usize,
+    weights: Vec<f32>,
+}
+
+impl SoftTargets {
+    pub fn new(classes: usize) -> Self {
+        Self {
+            classes: classes.max(1),
+            weights: Vec::new(),
+        }
+    }
+
+    /// Weight 1 on each row's class; a row without one counts for nothing.
+    pub fn from_labels(labels: &[u32], classes: usize) -> Self {
+        let mut targets = Self::new(classes);
+        for &label in labels {
+            targets.push_label(label, 1.0);
+        }
+        targets
+    }
+
+    pub fn push_label(&mut self, label: u32, weight: f32) {
+        self.push((0..).map(|class| if class == label { weight } else { 0.0 }));
+    }
+
+    /// Adds a row from its weights in class order. Missing ones are 0.
+    pub fn push(&mut self, weights: impl IntoIterator<Item = f32>) {
+        let padded = weights.into_iter().chain(std::iter::repeat(0.0));
+        self.weights.extend(padded.take(self.classes));
+    }
+
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    pub fn rows(&self) -> usize {
+        self.weights.len() / self.classes
+    }
+
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.weights[row * self.classes..][..self.classes]
+    }
+
+    /// The class with the most weight; the first wins a tie.
+    pub fn label(&self, row: usize) -> u32 {
+        first_highest(self.row(row))
+    }
+}
+
+/// The position of the first highest value.
+pub fn first_highest<T: PartialOrd>(values: &[T]) -> u32 {
+    let higher = |best: usize, next: usize| {
+        if values[next] > values[best] {
+            next
+        } else {
+            best
+        }
+    };
+    (0..values.len()).reduce(higher).unwrap_or(0) as u32
+}
