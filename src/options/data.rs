@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
-use table::read::{self, Loaded, ReadOptions, Target};
+use table::read::{self, ColumnType, DateOrder, Decimal, Loaded, ReadOptions, Target};
 
 use crate::terminal;
 
@@ -14,6 +14,51 @@ pub struct DataOptions {
     /// The column that holds the class [default: the last]
     #[arg(long, value_name = "COLUMN", env = "TUTELAGE_TARGET")]
     pub target: Option<String>,
+    /// Use a column although it looks like an identifier or free text (repeatable)
+    #[arg(long, value_name = "COLUMN", env = "TUTELAGE_KEEP")]
+    keep: Vec<String>,
+    /// Leave a column out (repeatable)
+    #[arg(long, value_name = "COLUMN", env = "TUTELAGE_DROP")]
+    drop: Vec<String>,
+    /// Rename a column; the other options then use the new name (repeatable)
+    #[arg(long, value_name = "OLD=NEW", env = "TUTELAGE_RENAME", value_parser = renaming)]
+    rename: Vec<(String, String)>,
+    /// Read a column as number, category or date (repeatable)
+    #[arg(long = "type", value_name = "COLUMN=TYPE", env = "TUTELAGE_TYPE", value_parser = retyping)]
+    retype: Vec<(String, ColumnType)>,
+    /// A value that means "unknown", besides the usual ones such as NA and ? (repeatable)
+    #[arg(
+        long,
+        value_name = "VALUE",
+        env = "TUTELAGE_UNKNOWN",
+        allow_negative_numbers = true
+    )]
+    unknown: Vec<String>,
+    /// The character between cells, or "tab" [default: found from the file]
+    #[arg(long, value_name = "CHARACTER", env = "TUTELAGE_DELIMITER", value_parser = delimiter, hide_short_help = true)]
+    delimiter: Option<u8>,
+    /// The decimal mark, point or comma [default: found from the file]
+    #[arg(long, value_name = "MARK", env = "TUTELAGE_DECIMAL", value_parser = decimal, hide_short_help = true)]
+    decimal: Option<Decimal>,
+    /// How to read 01/02/2024, day-first or month-first [default: found from the column]
+    #[arg(long, value_name = "ORDER", env = "TUTELAGE_DATE_ORDER", value_parser = date_order, hide_short_help = true)]
+    date_order: Option<DateOrder>,
+    /// The sheet of a workbook [default: the first that holds a table]
+    #[arg(
+        long,
+        value_name = "NAME",
+        env = "TUTELAGE_SHEET",
+        hide_short_help = true
+    )]
+    sheet: Option<String>,
+    /// The row of column names, or 0 if there is none [default: found from the file]
+    #[arg(
+        long,
+        value_name = "ROW",
+        env = "TUTELAGE_HEADER_ROW",
+        hide_short_help = true
+    )]
+    header_row: Option<u16>,
 }
 
 impl DataOptions {
@@ -26,6 +71,16 @@ impl DataOptions {
     pub fn read_options_or(&self, otherwise: Target) -> ReadOptions {
         ReadOptions {
             target: self.target.clone().map_or(otherwise, Target::Named),
+            keep: self.keep.clone(),
+            drop: self.drop.clone(),
+            rename: self.rename.clone(),
+            retype: self.retype.clone(),
+            unknown: self.unknown.clone(),
+            delimiter: self.delimiter,
+            decimal: self.decimal,
+            date_order: self.date_order,
+            sheet: self.sheet.clone(),
+            header_row: self.header_row.map(u64::from),
             ..ReadOptions::default()
         }
     }
@@ -36,4 +91,45 @@ pub fn load(path: &Path, options: &ReadOptions) -> anyhow::Result<Loaded> {
     let loaded = read::from_path(path, options)?;
     loaded.notes().iter().for_each(terminal::note);
     Ok(loaded)
+}
+
+fn renaming(text: &str) -> Result<(String, String), &'static str> {
+    match text.rsplit_once('=') {
+        Some((old, new)) if !new.trim().is_empty() => Ok((old.to_owned(), new.trim().to_owned())),
+        _ => Err("write it as OLD=NEW"),
+    }
+}
+
+fn retyping(text: &str) -> Result<(String, ColumnType), &'static str> {
+    let (column, kind) = match text.rsplit_once('=') {
+        Some((column, "number" | "numeric")) => (column, ColumnType::Number),
+        Some((column, "category" | "categorical")) => (column, ColumnType::Category),
+        Some((column, "date")) => (column, ColumnType::Date),
+        _ => return Err("write it as COLUMN=number, COLUMN=category or COLUMN=date"),
+    };
+    Ok((column.to_owned(), kind))
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[character] if !matches!(character, b'"' | b'\n' | b'\r') => Ok(character),
+        _ => Err("give one ASCII character, or tab"),
+    }
+}
+
+fn decimal(text: &str) -> Result<Decimal, &'static str> {
+    match text {
+        "point" | "." => Ok(Decimal::Point),
+        "comma" | "," => Ok(Decimal::Comma),
+        _ => Err("give point or comma"),
+    }
+}
+
+fn date_order(text: &str) -> Result<DateOrder, &'static str> {
+    match text {
+        "day-first" => Ok(DateOrder::DayFirst),
+        "month-first" => Ok(DateOrder::MonthFirst),
+        _ => Err("give day-first or month-first"),
+    }
 }

@@ -1,0 +1,144 @@
+//! Which rows below the header are data.
+
+use std::ops::Range;
+
+use super::Header;
+use crate::read::Problem;
+use crate::read::row::{Origin, Row, Value};
+
+const TOTALS: [&str; 10] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "summe",
+    "gesamt",
+    "totaal",
+    "totale",
+    "average",
+    "mean",
+];
+
+/// Passes on the rows of data. A row that may be a footer is held back, and counts as data only
+/// if data follows it.
+pub struct Body {
+    columns: Range<usize>,
+    /// How many cells a row must have; 0 where rows end at their last value.
+    least_cells: usize,
+    names: Vec<String>,
+    all_data: bool,
+    held: Vec<Row>,
+    /// Set once a word for a total has turned out to be a category.
+    totals_are_data: bool,
+    last_line: u64,
+    repeated_headers: usize,
+}
+
+impl Body {
+    pub fn new(header: &Header, origin: &Origin) -> Self {
+        Self {
+            columns: header.columns.clone(),
+            least_cells: if matches!(origin, Origin::Sheet) {
+                0
+            } else {
+                header.columns.end
+            },
+            names: header.names.clone(),
+            all_data: matches!(origin, Origin::Declared(_)),
+            held: Vec::new(),
+            totals_are_data: false,
+            last_line: u64::MAX,
+            repeated_headers: 0,
+        }
+    }
+
+    pub fn push(
+        &mut self,
+        row: &Row,
+        take: &mut impl FnMut(&Row) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        if self.all_data {
+            return take(row);
+        }
+        let Some(first) = row.filled().next() else {
+            // Bare separators between rows of data are a row of unknown values.
+            let empty_line = row.len() == 1 && !row.text.as_slice().is_empty();
+            if row.len() >= self.columns.end && !empty_line {
+                self.held.push(row.clone());
+            }
+            return Ok(());
+        };
+        if self.repeats_header(row) {
+            self.repeated_headers += 1;
+        } else if self.is_total(row, first) || self.is_remark(row, first) {
+            self.held.push(row.clone());
+        } else {
+            for held in std::mem::take(&mut self.held) {
+                self.totals_are_data |= held
+                    .filled()
+                    .next()
+                    .is_some_and(|first| self.is_total(&held, first));
+                self.check_width(&held)?;
+                take(&held)?;
+            }
+            self.check_width(row)?;
+            self.last_line = row.line;
+            take(row)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, notes: &mut Vec<String>) {
+        if self.repeated_headers > 0 {
+            notes.push(format!(
+                "Skipped the column names where they stand again ({} in all).",
+                self.repeated_headers
+            ));
+        }
+        let mut footers = self.held.iter().filter(|row| row.filled().next().is_some());
+        if let Some(first) = footers.next() {
+            notes.push(format!(
+                "Skipped the totals or remarks below the table, from row {}.",
+                first.line
+            ));
+        }
+    }
+
+    fn repeats_header(&self, row: &Row) -> bool {
+        let same = |(column, name): (usize, &String)| matches!(row.value(column), Value::Text(text) if text.trim_ascii() == name);
+        self.columns.clone().zip(&self.names).all(same)
+    }
+
+    fn is_total(&self, row: &Row, first: usize) -> bool {
+        let Value::Text(text) = row.value(first) else {
+            return false;
+        };
+        let word = text.trim_ascii().trim_end_matches(':');
+        !self.totals_are_data
+            && TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word))
+            && self.columns.clone().any(|column| !row.is_filled(column))
+    }
+
+    /// A lone text that is set apart from the table.
+    fn is_remark(&self, row: &Row, first: usize) -> bool {
+        let apart =
+            row.len() == 1 && self.least_cells > 1 || row.line.saturating_sub(self.last_line) > 1;
+        apart
+            && self.columns.len() > 1
+            && first <= self.columns.start
+            && matches!(row.value(first), Value::Text(_))
+            && row.filled().nth(1).is_none()
+    }
+
+    fn check_width(&self, row: &Row) -> Result<(), Problem> {
+        let mut outside = (0..self.columns.start).chain(self.columns.end..row.len());
+        if row.len() < self.least_cells || outside.any(|column| row.is_filled(column)) {
+            return Err(Problem::Ragged {
+                row: row.line,
+                found: row.len(),
+                expected: self.columns.end,
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! Columns that should not be learned from or sent anywhere, and classes that are none.
+
+use super::plan::Planned;
+use super::values::{Resolved, count_distinct, is_number};
+use super::{ColumnType, MAX_CLASSES, Problem};
+use crate::{Column, Kind, Labels, Names, UNKNOWN};
+
+const IDENTIFIER: &str = "an identifier";
+/// Last words of a column's name that point at a person or a record.
+const PERSONAL: [&str; 14] = [
+    "id",
+    "uuid",
+    "guid",
+    "ssn",
+    "iban",
+    "passport",
+    "phone",
+    "telephone",
+    "email",
+    "mail",
+    "name",
+    "surname",
+    "firstname",
+    "lastname",
+];
+/// Last words that do so only if hardly a value repeats.
+const SERIAL: [&str; 14] = [
+    "#", "no", "nr", "num", "number", "key", "index", "idx", "row", "rowid", "account", "address",
+    "mobile", "username",
+];
+/// Things that are measured, though a table may list each value once and in order.
+const STEPS: [&str; 8] = [
+    "year", "month", "week", "day", "hour", "time", "age", "step",
+];
+/// More values than this are no set of levels.
+const MANY: usize = 20;
+
+/// `resolved` is `None` if the column could not be read; `alone` if the table has no other.
+pub fn reason_to_set_aside(
+    column: &Planned,
+    resolved: Option<&Resolved>,
+    alone: bool,
+) -> Option<&'static str> {
+    if !column.has_name || column.name.starts_with("Unnamed: ") {
+        return Some("it has no name");
+    }
+    let word = last_word(&column.name);
+    let Some(resolved) = resolved else {
+        return PERSONAL.contains(&word.as_str()).then_some(IDENTIFIER);
+    };
+    match (&resolved.kind, &resolved.values) {
+        (Kind::Categorical(names), Column::Codes(codes)) => {
+            let known = codes.iter().filter(|&&code| code != UNKNOWN).count();
+            text_reason(&word, names, known)
+        }
+        (Kind::Numeric, Column::Numbers(numbers)) => {
+            // x and x1 are how people name a coordinate.
+            let may_count_rows = !alone && column.name.len() > 2 && !STEPS.contains(&word.as_str());
+            (is_numeric_identifier(&word, numbers) || may_count_rows && counts_rows(numbers))
+                .then_some(IDENTIFIER)
+        }
+        _ => None,
+    }
+}
+
+fn text_reason(word: &str, names: &Names, known: usize) -> Option<&'static str> {
+    let distinct = names.len();
+    let most =
+        |test: fn(&str) -> bool| names.iter().filter(|name| test(name)).count() * 2 > distinct;
+    let varied = distinct * 2 > known;
+    if most(is_email) {
+        Some("e-mail addresses")
+    } else if (varied || distinct > 5 * MANY)
+        && most(|name| name.split_whitespace().nth(3).is_some())
+    {
+        Some("free text")
+    } else if is_identifier(word, distinct, known)
+        || PERSONAL.contains(&word) && varied && distinct > 2
+        || known >= 10 && hardly_repeats(distinct, known)
+    {
+        Some(IDENTIFIER)
+    } else {
+        None
+    }
+}
+
+fn is_numeric_identifier(word: &str, numbers: &[f64]) -> bool {
+    const CODE: f64 = 1e15;
+    let known = || numbers.iter().filter(|number| !number.is_nan());
+    let long = known().all(|&number| number >= CODE);
+    (long || PERSONAL.contains(&word) || SERIAL.contains(&word))
+        && known().all(|number| number.fract() == 0.0 && *number >= 0.0)
+        && is_identifier(
+            if long { "key" } else { word },
+            count_distinct(known().copied(), usize::MAX),
+            known().count(),
+        )
+}
+
+fn is_identifier(word: &str, distinct: usize, known: usize) -> bool {
+    let personal = PERSONAL.contains(&word);
+    personal && distinct > MANY
+        || (personal || SERIAL.contains(&word)) && known > 2 && hardly_repeats(distinct, known)
+}
+
+fn hardly_repeats(distinct: usize, known: usize) -> bool {
+    distinct * 10 > known * 9
+}
+
+fn counts_rows(numbers: &[f64]) -> bool {
+    numbers.len() >= MANY
+        && numbers
+            .windows(2)
+            .all(|pair| pair[0].fract() == 0.0 && pair[1] == pair[0] + 1.0)
+}
+
+fn is_email(text: &str) -> bool {
+    !text.contains(' ')
+        && text
+            .split_once('@')
+            .is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
+}
+
+/// `id` for `customer_id`, `Customer ID` and `customerId`.
+fn last_word(name: &str) -> String {
+    let mut words = name.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '#');
+    let last = words.find(|word| !word.is_empty()).unwrap_or_default();
+    let pairs = last.chars().zip(last.char_indices().skip(1));
+    let humps =
+        pairs.filter(|(before, (_, letter))| before.is_lowercase() && letter.is_uppercase());
+    last[humps.last().map_or(0, |(_, (start, _))| start)..].to_lowercase()
+}
+
+/// Refuses a class column that looks like something else. One that was `assumed`, rather than
+/// named, gets less benefit of the doubt.
+pub fn check_class(
+    column: &Planned,
+    labels: &Labels,
+    assumed: bool,
+    notes: &mut Vec<String>,
+) -> Result<(), Problem> {
+    let (distinct, rows) = (labels.classes.len(), labels.counts().iter().sum::<usize>());
+    let numeric = labels.classes.iter().all(|class| is_number(class));
+    let whole: Option<Vec<i64>> = labels
+        .classes
+        .iter()
+        .map(|class| class.trim_end_matches(".0").parse().ok())
+        .collect();
+    // Classes that are numbered run from 0 or 1 with few gaps; ages and prices do not.
+    let numbered = whole.as_ref().is_some_and(|codes| {
+        codes.iter().any(|code| (0..=2).contains(code))
+            && codes
+                .iter()
+                .all(|&code| (-1..2 * distinct as i64).contains(&code))
+    });
+    let unique = rows >= 10 && hardly_repeats(distinct, rows);
+    let measured = numeric
+        && match whole {
+            None => distinct > MANY || distinct > 3 && distinct * 2 > rows,
+            Some(_) => !numbered && distinct > MANY && (assumed || distinct * 2 > rows),
+        };
+    if (unique || measured) && column.stated != Some(ColumnType::Category) {
+        let what = if measured {
+            "a measurement"
+        } else {
+            IDENTIFIER
+        };
+        return Err(Problem::UnlikelyClass {
+            column: column.name.clone(),
+            what,
+            distinct,
+            rows,
+        });
+    }
+    if distinct > MAX_CLASSES {
+        return Err(Problem::TooManyClasses(column.name.clone()));
+    }
+    if distinct == 1 && assumed {
+        notes.push(format!(
+            "Every row has the same class in the last column, {:?}; --target names another.",
+            column.name
+        ));
+    }
+    Ok(())
+}

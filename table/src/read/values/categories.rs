@@ -1,0 +1,102 @@
+//! Reading a column as categories, in order of first appearance.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Resolved;
+use super::store::{Cells, Word, word_in};
+use super::text::is_unknown;
+use crate::read::plan::Planned;
+use crate::{Column, Kind, Names, UNKNOWN};
+
+/// `unknown` lists the user's own markers.
+pub fn read(
+    column: Cells,
+    planned: &Planned,
+    unknown: &[String],
+    mut remarks: Vec<String>,
+) -> Resolved {
+    let is_expected = |text: &String| matches!(&planned.expected, Some(Kind::Categorical(names)) if names.contains(text));
+    let na_is_a_code = planned.expected.is_none()
+        && !planned.lists_values
+        && !unknown.iter().any(|marker| marker == "NA")
+        && na_is_a_code(&column.words);
+    if na_is_a_code {
+        remarks.push("NA is kept as a category, like the other two-letter codes; --unknown NA says otherwise".into());
+    }
+    let mut names: Vec<String> = Vec::new();
+    let mut codes_by_key: HashMap<String, u32> = HashMap::default();
+    let mut code_of = |text: String| {
+        let is_marker = is_unknown(&text)
+            && !is_expected(&text)
+            && !(na_is_a_code && text == "NA")
+            && (text.is_empty() || !planned.lists_values);
+        if is_marker || unknown.contains(&text) {
+            return UNKNOWN;
+        }
+        *codes_by_key
+            .entry(usual_spelling(&text))
+            .or_insert_with_key(|usual| {
+                // Predictions are spelled as the file spells its classes.
+                names.push(if planned.is_class {
+                    text
+                } else {
+                    usual.clone()
+                });
+                names.len() as u32 - 1
+            })
+    };
+    let mut word_codes = vec![None; column.words.len()];
+    let mut number_codes: HashMap<u64, u32> = HashMap::default();
+    let mut words = column.words;
+    let code = |&cell: &f64| match word_in(cell) {
+        Some(word) => {
+            *word_codes[word].get_or_insert_with(|| code_of(std::mem::take(&mut words[word].text)))
+        }
+        None => *number_codes
+            .entry(cell.to_bits())
+            .or_insert_with(|| code_of((cell + 0.0).to_string())),
+    };
+    let codes = column.cells.iter().map(code).collect();
+    if planned.expected.is_none() && differ_only_in_case(&names) {
+        remarks.push("some values differ only in case, and count as different".into());
+    }
+    Resolved {
+        kind: Kind::Categorical(Names::new(names)),
+        values: Column::Codes(codes),
+        remarks,
+    }
+}
+
+/// One spelling for what programs write in several ways: `2` and `2.0`, `TRUE` and `True`.
+fn usual_spelling(text: &str) -> String {
+    if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
+        return text.to_ascii_lowercase();
+    }
+    match text.split_once('.') {
+        Some((whole, zeros))
+            if whole.parse::<i64>().is_ok()
+                && !zeros.is_empty()
+                && zeros.bytes().all(|digit| digit == b'0') =>
+        {
+            whole.to_owned()
+        }
+        _ => text.to_owned(),
+    }
+}
+
+/// Among codes such as EU and AS, NA is North America or Namibia.
+fn na_is_a_code(words: &[Word]) -> bool {
+    let is_code = |word: &Word| {
+        word.text.len() == 2 && word.text.bytes().all(|letter| letter.is_ascii_uppercase())
+    };
+    let known = || words.iter().filter(|word| !is_unknown(&word.text));
+    words.iter().any(|word| word.text == "NA") && known().all(is_code) && known().count() >= 2
+}
+
+fn differ_only_in_case(names: &[String]) -> bool {
+    let mut seen = HashSet::default();
+    !names
+        .iter()
+        .take(10_000)
+        .all(|name| seen.insert(name.to_lowercase()))
+}
