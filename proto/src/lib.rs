@@ -1,1 +1,27 @@
 //! The wire format and its conversion to and from tables.
+//!
+//! Everything that arrives is checked here, once, so that the rest of the program can trust its
+//! tables. No error quotes a cell, since errors end up in logs.
+
+mod cases;
+mod codec;
+mod error;
+mod labels;
+pub mod limits;
+mod rows;
+mod schema;
+
+pub use cases::decode_cases;
+pub use error::WireError;
+pub use labels::{decode_classes, decode_labels, encode_labels};
+pub use rows::{decode_rows, encode_rows};
+pub use schema::{decode_schema, encode_schema};
+
+/// The generated messages, clients and servers of package `tutelage.v1`.
+#[allow(clippy::doc_overindented_list_items, clippy::doc_lazy_continuation)]
+pub mod v1 {
+    tonic::include_proto!("tutelage.v1");
+}
+
+/// The compiled `.proto` files, for server reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

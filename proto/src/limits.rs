@@ -1,0 +1,22 @@
+//! The most that a message may hold.
+
+use crate::WireError;
+
+pub const MESSAGE_BYTES: usize = 4 << 20;
+pub const ROWS: usize = 10_000;
+pub const COLUMNS: usize = 10_000;
+pub const CLASSES: usize = 10_000;
+/// Rows times columns. It bounds the table that a small message of absent columns unfolds into.
+pub const CELLS: usize = 400_000;
+
+/// The most rows that one message may hold under a schema of this width.
+pub fn rows_for(columns: usize) -> usize {
+    (CELLS / columns.max(1)).clamp(1, ROWS)
+}
+
+pub fn check(what: &'static str, found: usize, limit: usize) -> Result<(), WireError> {
+    if found > limit {
+        return Err(WireError::PastLimit { what, found, limit });
+    }
+    Ok(())
+}

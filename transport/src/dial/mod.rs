@@ -1,0 +1,147 @@
+//! The calling side: connections made on demand, deadlines and retries.
+
+mod connect;
+mod error;
+mod retry;
+mod target;
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, timeout};
+use tonic::transport::Channel;
+use tonic::{Request, Status};
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use crate::tls::TlsFiles;
+use connect::Connector;
+use error::Fault;
+pub use error::{CallError, Cause};
+use retry::Patience;
+pub use target::{Security, Target};
+
+/// Hears that a call has begun to wait, and why.
+pub type Notice = Arc<dyn Fn(&CallError) + Send + Sync>;
+
+/// How to reach servers.
+#[derive(Clone)]
+pub struct DialOptions {
+    pub tls: TlsFiles,
+    /// Allows plaintext beyond loopback.
+    pub insecure_dial: bool,
+    /// How long to keep trying a server that cannot be reached.
+    pub wait: Duration,
+    /// How long to keep trying a server that answers "ask again": fitting, overloaded or at a
+    /// rate limit. `wait` applies instead if it is longer.
+    pub wait_if_alive: Duration,
+    /// The deadline of one small call.
+    pub timeout: Duration,
+    pub on_wait: Option<Notice>,
+}
+
+impl Default for DialOptions {
+    fn default() -> Self {
+        Self {
+            tls: TlsFiles::default(),
+            insecure_dial: false,
+            wait: Duration::from_secs(8),
+            wait_if_alive: Duration::from_secs(600),
+            timeout: Duration::from_secs(10),
+            on_wait: None,
+        }
+    }
+}
+
+/// One try at a call.
+pub struct Attempt {
+    pub channel: Channel,
+    deadline: Duration,
+}
+
+impl Attempt {
+    /// A request that tells the server its deadline.
+    pub fn request<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        request.set_timeout(self.deadline);
+        request
+    }
+}
+
+/// A server that we call.
+pub struct Peer {
+    connector: Arc<Connector>,
+    options: DialOptions,
+    channel: Mutex<Option<Channel>>,
+}
+
+impl Peer {
+    /// Checks the address and reads the certificates. Nothing is dialled until the first call.
+    pub fn new(target: &Target, options: &DialOptions) -> Result<Self, CallError> {
+        let connector = Connector::new(target, options).map_err(|fault| fault.at(target))?;
+        Ok(Self {
+            connector: Arc::new(connector),
+            options: options.clone(),
+            channel: Mutex::default(),
+        })
+    }
+
+    pub fn target(&self) -> &Target {
+        self.connector.target()
+    }
+
+    /// Runs `attempt` until it succeeds, fails for good, or has been waited for long enough.
+    /// Each try gets the usual timeout plus `extra`. It must be safe to repeat.
+    pub async fn call<T, Reply>(
+        &self,
+        extra: Duration,
+        mut attempt: impl FnMut(Attempt) -> Reply,
+    ) -> Result<T, CallError>
+    where
+        Reply: Future<Output = Result<T, Status>>,
+    {
+        let deadline = self.options.timeout.saturating_add(extra);
+        let mut patience = Patience::new(&self.options);
+        loop {
+            let started = Instant::now();
+            let channel = self.channel();
+            let fault = match timeout(deadline, attempt(Attempt { channel, deadline })).await {
+                Ok(Ok(reply)) => return Ok(reply),
+                Ok(Err(status)) => Fault::from_status(&status, deadline),
+                Err(_) => Fault::timeout(deadline),
+            };
+            let fault = self.connector.explain(fault).await;
+            if matches!(fault.cause, Cause::Timeout | Cause::Connection) {
+                // A connection that swallows packets would swallow the retry too.
+                *self.channel.lock().unwrap_or_else(PoisonError::into_inner) = None;
+            }
+            let Some(pause) = patience.pause_after(&fault, started, Instant::now()) else {
+                return Err(fault.at(self.target()));
+            };
+            if let Some(notice) = &self.options.on_wait
+                && patience.is_worth_a_notice(Instant::now())
+            {
+                notice(&fault.at(self.target()));
+            }
+            sleep(pause).await;
+        }
+    }
+
+    /// Whether standard gRPC health says that `service` is serving; "" is the whole server.
+    pub async fn is_serving(&self, service: &str) -> Result<bool, CallError> {
+        let ask = |attempt: Attempt| async move {
+            let request = attempt.request(HealthCheckRequest {
+                service: service.to_owned(),
+            });
+            HealthClient::new(attempt.channel).check(request).await
+        };
+        let reply = self.call(Duration::ZERO, ask).await?;
+        Ok(reply.get_ref().status() == ServingStatus::Serving)
+    }
+
+    fn channel(&self) -> Channel {
+        let mut channel = self.channel.lock().unwrap_or_else(PoisonError::into_inner);
+        let open = || self.connector.clone().lazy_channel();
+        channel.get_or_insert_with(open).clone()
+    }
+}

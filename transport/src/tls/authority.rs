@@ -1,0 +1,196 @@
+//! A small certificate authority for one deployment.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+
+use rcgen::{
+    BasicConstraints, CertificateParams, CertificateSigningRequestParams, DistinguishedName,
+    DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose, PublicKeyData,
+};
+use time::{Duration, OffsetDateTime};
+use tokio_rustls::rustls::pki_types::DnsName;
+
+use super::{CA_FILE, CERTIFICATE_FILE, KEY_FILE, TlsError, TlsFiles};
+
+pub const CA_KEY_FILE: &str = "ca.key";
+pub const REQUEST_FILE: &str = "tls.csr";
+
+#[derive(Debug, thiserror::Error)]
+pub enum AuthorityError {
+    #[error("cannot use {}: {problem}", path.display())]
+    File { path: PathBuf, problem: String },
+    #[error("{} already holds a CA, and replacing it would void its certificates; choose another folder", .0.display())]
+    Exists(PathBuf),
+    #[error("{} holds no CA; make one with `tutelage certs ca`, or name its folder with --ca", .0.display())]
+    Missing(PathBuf),
+    #[error("{0:?} is neither a DNS name nor an IP address; give the host without a port")]
+    BadHost(String),
+    #[error("cannot make the certificate: {0}")]
+    Signing(String),
+    #[error(transparent)]
+    Tls(#[from] TlsError),
+}
+
+impl From<rcgen::Error> for AuthorityError {
+    fn from(error: rcgen::Error) -> Self {
+        Self::Signing(error.to_string())
+    }
+}
+
+/// Who a certificate is for.
+pub struct Subject<'a> {
+    /// The name that access lists, budgets and audit logs use.
+    pub name: &'a str,
+    /// The DNS names and IP addresses that it may serve under. With none, it can only call.
+    pub hosts: &'a [String],
+    pub days: u32,
+}
+
+pub struct Authority {
+    issuer: Issuer<'static, KeyPair>,
+    certificate: String,
+    valid_until: OffsetDateTime,
+}
+
+impl Authority {
+    /// Makes a CA in `folder`, and returns the moment when it expires.
+    pub fn create(folder: &Path, name: &str, days: u32) -> Result<OffsetDateTime, AuthorityError> {
+        if folder.join(CA_KEY_FILE).exists() {
+            return Err(AuthorityError::Exists(folder.to_owned()));
+        }
+        let mut params = parameters(name, vec![], days)?;
+        params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+        params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
+        let key = own_key(&folder.join(CA_KEY_FILE))?;
+        write(&folder.join(CA_FILE), &params.self_signed(&key)?.pem())?;
+        Ok(params.not_after)
+    }
+
+    pub fn open(folder: &Path) -> Result<Self, AuthorityError> {
+        let (path, key_path) = (folder.join(CA_FILE), folder.join(CA_KEY_FILE));
+        if !key_path.exists() {
+            return Err(AuthorityError::Missing(folder.to_owned()));
+        }
+        let files = TlsFiles {
+            ca: None,
+            certificate: Some(path.clone()),
+            key: Some(key_path.clone()),
+        };
+        // This proves that the CA is in date and that the key is its own.
+        files.client_config(false)?;
+        let identity = files.identity();
+        let identity = identity.ok_or_else(|| unusable(&path, "it is not a certificate"))?;
+        let certificate = read(&path)?;
+        Ok(Self {
+            issuer: Issuer::from_ca_cert_pem(&certificate, own_key(&key_path)?)?,
+            certificate,
+            valid_until: identity.valid_until,
+        })
+    }
+
+    /// Writes a certificate and a copy of the CA's into `folder`, and returns the moment when it
+    /// expires. The key is that of `request` or else the folder's own, made if there is none.
+    pub fn issue(
+        &self,
+        subject: &Subject,
+        request: Option<&Path>,
+        folder: &Path,
+    ) -> Result<OffsetDateTime, AuthorityError> {
+        let is_host = |host: &str| {
+            let name = host.strip_prefix("*.").unwrap_or(host);
+            host.parse::<IpAddr>().is_ok() || DnsName::try_from(name).is_ok()
+        };
+        if let Some(host) = subject.hosts.iter().find(|host| !is_host(host)) {
+            return Err(AuthorityError::BadHost(host.clone()));
+        }
+        let mut params = parameters(subject.name, subject.hosts.to_vec(), subject.days)?;
+        params.not_after = params.not_after.min(self.valid_until);
+        params.is_ca = IsCa::ExplicitNoCa;
+        params.use_authority_key_identifier_extension = true;
+        params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
+        if !subject.hosts.is_empty() {
+            (params.extended_key_usages).push(ExtendedKeyUsagePurpose::ServerAuth);
+        }
+        match request {
+            // Only the key is taken from a request: the issuer decides who its holder is.
+            Some(path) => {
+                let request = CertificateSigningRequestParams::from_pem(&read(path)?)
+                    .map_err(|error| unusable(path, error))?;
+                self.sign(&params, &request.public_key, folder)?;
+            }
+            None => self.sign(&params, &own_key(&folder.join(KEY_FILE))?, folder)?,
+        }
+        Ok(params.not_after)
+    }
+
+    fn sign(
+        &self,
+        params: &CertificateParams,
+        key: &impl PublicKeyData,
+        folder: &Path,
+    ) -> Result<(), AuthorityError> {
+        let certificate = params.signed_by(key, &self.issuer)?;
+        write(&folder.join(CERTIFICATE_FILE), &certificate.pem())?;
+        write(&folder.join(CA_FILE), &self.certificate)
+    }
+}
+
+/// Writes a signing request for the key in `folder`, made if there is none.
+pub fn request(folder: &Path) -> Result<(), AuthorityError> {
+    let key = own_key(&folder.join(KEY_FILE))?;
+    let request = CertificateParams::default().serialize_request(&key)?;
+    write(&folder.join(REQUEST_FILE), &request.pem()?)
+}
+
+fn parameters(name: &str, hosts: Vec<String>, days: u32) -> Result<CertificateParams, rcgen::Error> {
+    let mut params = CertificateParams::new(hosts)?;
+    params.distinguished_name = DistinguishedName::new();
+    params.distinguished_name.push(DnType::CommonName, name);
+    let now = OffsetDateTime::now_utc();
+    // The other party's clock may be behind ours.
+    params.not_before = now - Duration::hours(1);
+    params.not_after = now.saturating_add(Duration::days(days.into()));
+    // Left unset, the serial number would follow from the key, and repeat on renewal.
+    params.serial_number = Some((now.unix_timestamp_nanos() as u64).into());
+    Ok(params)
+}
+
+/// The key at `path`. A key is never replaced, since certificates elsewhere may depend on it.
+fn own_key(path: &Path) -> Result<KeyPair, AuthorityError> {
+    if path.exists() {
+        return KeyPair::from_pem(&read(path)?).map_err(|error| unusable(path, error));
+    }
+    let key = KeyPair::generate()?;
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    make_parent(path)
+        .and_then(|()| options.open(path)?.write_all(key.serialize_pem().as_bytes()))
+        .map_err(|error| unusable(path, error))?;
+    Ok(key)
+}
+
+fn read(path: &Path) -> Result<String, AuthorityError> {
+    fs::read_to_string(path).map_err(|error| unusable(path, error))
+}
+
+fn write(path: &Path, text: &str) -> Result<(), AuthorityError> {
+    make_parent(path)
+        .and_then(|()| fs::write(path, text))
+        .map_err(|error| unusable(path, error))
+}
+
+fn make_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+fn unusable(path: &Path, problem: impl ToString) -> AuthorityError {
+    AuthorityError::File {
+        path: path.to_owned(),
+        problem: problem.to_string(),
+    }
+}
