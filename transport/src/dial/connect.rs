@@ -117,7 +117,8 @@ impl Connector {
 
     async fn connect_tcp(&self) -> Result<TcpStream, Fault> {
         let mut addresses = self.target.resolve().await?;
-        addresses.retain(|address| !self.loopback_only || address.ip().to_canonical().is_loopback());
+        addresses
+            .retain(|address| !self.loopback_only || address.ip().to_canonical().is_loopback());
         let mut failure = io::Error::from(io::ErrorKind::AddrNotAvailable);
         for address in &addresses {
             // An address that drops packets must leave time for the others.

@@ -116,7 +116,11 @@ impl Admission {
     }
 }
 
-async fn read_until(body: &mut Incoming, bytes: &mut BytesMut, length: usize) -> Result<(), CutShort> {
+async fn read_until(
+    body: &mut Incoming,
+    bytes: &mut BytesMut,
+    length: usize,
+) -> Result<(), CutShort> {
     while bytes.len() < length {
         let frame = body.frame().await.and_then(Result::ok).ok_or(CutShort)?;
         if let Some(data) = frame.data_ref() {

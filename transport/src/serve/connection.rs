@@ -92,7 +92,10 @@ pub(super) async fn serve(
     context.metrics.connections.dec();
 }
 
-async fn open(stream: TcpStream, tls: Option<TlsAcceptor>) -> io::Result<(Box<dyn Stream>, Caller)> {
+async fn open(
+    stream: TcpStream,
+    tls: Option<TlsAcceptor>,
+) -> io::Result<(Box<dyn Stream>, Caller)> {
     socket::tune(&stream)?;
     let Some(tls) = tls else {
         return Ok((Box::new(stream), Caller::anonymous()));

@@ -120,7 +120,8 @@ impl Context {
         started: Instant,
     ) -> Result<(), Status> {
         let outcome = outcome_name(code);
-        self.metrics.count(method, outcome, usage, started.elapsed());
+        self.metrics
+            .count(method, outcome, usage, started.elapsed());
         tracing::debug!(
             caller = caller.name(),
             method = method.name(),

@@ -145,7 +145,11 @@ pub fn request(folder: &Path) -> Result<(), AuthorityError> {
     write(&folder.join(REQUEST_FILE), &request.pem()?)
 }
 
-fn parameters(name: &str, hosts: Vec<String>, days: u32) -> Result<CertificateParams, rcgen::Error> {
+fn parameters(
+    name: &str,
+    hosts: Vec<String>,
+    days: u32,
+) -> Result<CertificateParams, rcgen::Error> {
     let mut params = CertificateParams::new(hosts)?;
     params.distinguished_name = DistinguishedName::new();
     params.distinguished_name.push(DnType::CommonName, name);
@@ -169,7 +173,11 @@ fn own_key(path: &Path) -> Result<KeyPair, AuthorityError> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     make_parent(path)
-        .and_then(|()| options.open(path)?.write_all(key.serialize_pem().as_bytes()))
+        .and_then(|()| {
+            options
+                .open(path)?
+                .write_all(key.serialize_pem().as_bytes())
+        })
         .map_err(|error| unusable(path, error))?;
     Ok(key)
 }

@@ -52,7 +52,11 @@ type Credentials = (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>);
 impl TlsFiles {
     /// Who our certificate says that we are.
     pub fn identity(&self) -> Option<Identity> {
-        Identity::of(read_certificates(self.certificate.as_ref()?).ok()?.first()?)
+        Identity::of(
+            read_certificates(self.certificate.as_ref()?)
+                .ok()?
+                .first()?,
+        )
     }
 
     pub(crate) fn client_config(&self, system_roots: bool) -> Result<ClientConfig, TlsError> {
@@ -84,7 +88,8 @@ impl TlsFiles {
                 "a server checks its callers' certificates; name their CA with --tls-ca",
             ));
         }
-        let verifier = WebPkiClientVerifier::builder_with_provider(self.roots()?.into(), provider());
+        let verifier =
+            WebPkiClientVerifier::builder_with_provider(self.roots()?.into(), provider());
         let mut config = ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
             .map_err(mismatched)?
