@@ -1,0 +1,68 @@
+use table::{Column, Table, UNKNOWN};
+
+/// A statement about one column of a row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Condition {
+    pub column: usize,
+    pub check: Check,
+    /// Whether an unknown value passes. It never does in a theory's rules.
+    pub or_unknown: bool,
+}
+
+/// What a known value must be. Categories are codes in the model's schema.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Check {
+    Is(u32),
+    OneOf(Vec<u32>),
+    AtMost(f64),
+    Above(f64),
+}
+
+impl Condition {
+    /// A condition that an unknown value fails.
+    pub fn new(column: usize, check: Check) -> Self {
+        Self {
+            column,
+            check,
+            or_unknown: false,
+        }
+    }
+
+    #[inline]
+    pub fn holds(&self, table: &Table, row: usize) -> bool {
+        let column = table.column(self.column);
+        let passes = match (&self.check, column) {
+            (Check::Is(category), Column::Codes(codes)) => codes[row] == *category,
+            (Check::OneOf(set), Column::Codes(codes)) => {
+                codes[row] != UNKNOWN && set.contains(&codes[row])
+            }
+            (Check::AtMost(bound), Column::Numbers(numbers)) => numbers[row] <= *bound,
+            (Check::Above(bound), Column::Numbers(numbers)) => numbers[row] > *bound,
+            _ => false,
+        };
+        passes || self.or_unknown && !column.is_known(row)
+    }
+
+    /// Whether every row that passes this condition passes `other`.
+    pub fn implies(&self, other: &Condition) -> bool {
+        let narrower = || match (&self.check, &other.check) {
+            (Check::Is(ours), Check::Is(theirs)) => ours == theirs,
+            (Check::Is(ours), Check::OneOf(theirs)) => theirs.contains(ours),
+            (Check::OneOf(ours), Check::OneOf(theirs)) => {
+                ours.iter().all(|category| theirs.contains(category))
+            }
+            (Check::AtMost(ours), Check::AtMost(theirs)) => ours <= theirs,
+            (Check::Above(ours), Check::Above(theirs)) => ours >= theirs,
+            _ => false,
+        };
+        self.column == other.column && (other.or_unknown || !self.or_unknown) && narrower()
+    }
+
+    /// Adds this condition to a conjunction, in place of those that it makes redundant.
+    pub fn join(self, conjunction: &mut Vec<Condition>) {
+        if !conjunction.iter().any(|earlier| earlier.implies(&self)) {
+            conjunction.retain(|earlier| !self.implies(earlier));
+            conjunction.push(self);
+        }
+    }
+}
