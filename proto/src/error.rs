@@ -37,7 +37,8 @@ pub enum WireError {
 }
 
 impl WireError {
-    pub(crate) fn cell(index: usize, column: &str, problem: &'static str) -> Self {
+    /// `index` counts from 0.
+    pub fn cell(index: usize, column: &str, problem: &'static str) -> Self {
         Self::Cell {
             row: index + 1,
             column: column.to_owned(),

@@ -1,0 +1,245 @@
+//! The Classify service over any source. Only labels and the description leave it.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use prost::Message;
+use proto::limits;
+use proto::v1::classify_server::{Classify, ClassifyServer, SERVICE_NAME};
+use proto::{WireError, v1};
+use sha2::{Digest, Sha256};
+use table::{Labels, Schema, Table};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::timeout;
+use tonic::service::Routes;
+use tonic::{Request, Response, Status};
+use transport::serve::{Caller, Context, Usage};
+use transport::{Cause, pushback};
+
+use crate::{Description, Source, SourceError};
+
+/// Calls that may hold a decoded table at once. More are shed.
+const ADMITTED_CALLS: usize = 64;
+/// Calls that the source is asked at once, for each core.
+const RUNNING_CALLS_PER_CORE: usize = 2;
+/// How long a call waits for its turn, or for a model to be fitted, before it is turned away.
+const QUEUE_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// What a call would cost.
+#[derive(Debug, Clone)]
+pub struct Bill {
+    pub caller: Caller,
+    pub rows: u64,
+    /// Equal for the same request id, rows and model; `None` if the request has no id.
+    pub receipt: Option<[u8; 32]>,
+}
+
+/// Keeps callers within a budget.
+#[async_trait]
+pub trait Meter: Send + Sync {
+    async fn left(&self, caller: &Caller) -> Result<u64, Status>;
+    /// Refuses a bill that the budget does not cover, without charging anything.
+    async fn quote(&self, bill: &Bill) -> Result<(), Status>;
+    /// Charges a bill durably, unless it was paid before. Returns the rows charged.
+    async fn charge(&self, bill: &Bill) -> Result<u64, Status>;
+}
+
+#[derive(Clone)]
+enum State {
+    Fitting,
+    Empty(&'static str),
+    Serving(Arc<Served>),
+}
+
+struct Served {
+    source: Arc<dyn Source>,
+    description: Description,
+}
+
+pub struct ClassifyService {
+    state: watch::Sender<State>,
+    meter: Option<Box<dyn Meter>>,
+    context: Arc<Context>,
+    admitted: Semaphore,
+    running: Semaphore,
+}
+
+impl ClassifyService {
+    /// A service that says "still fitting" until it is given a source.
+    pub async fn new(context: Arc<Context>, meter: Option<Box<dyn Meter>>) -> Arc<Self> {
+        context.set_ready(SERVICE_NAME, false).await;
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Arc::new(Self {
+            state: watch::Sender::new(State::Fitting),
+            meter,
+            context,
+            admitted: Semaphore::new(ADMITTED_CALLS),
+            running: Semaphore::new(cores * RUNNING_CALLS_PER_CORE),
+        })
+    }
+
+    pub fn routes(self: &Arc<Self>) -> Routes {
+        Routes::new(ClassifyServer::from_arc(self.clone()))
+    }
+
+    /// Answers from `source` from now on.
+    pub async fn serve(&self, source: Arc<dyn Source>) -> Result<Description, SourceError> {
+        let description = source.describe().await?;
+        self.state.send_replace(State::Serving(Arc::new(Served {
+            source,
+            description: description.clone(),
+        })));
+        self.context.set_ready(SERVICE_NAME, true).await;
+        Ok(description)
+    }
+
+    /// Tells callers why there is no model, instead of having them wait for one.
+    pub fn refuse(&self, reason: &'static str) {
+        self.state.send_replace(State::Empty(reason));
+    }
+
+    async fn served(&self) -> Result<Arc<Served>, Status> {
+        if matches!(*self.state.borrow(), State::Fitting) {
+            let _ = timeout(QUEUE_TIMEOUT, self.state.subscribe().changed()).await;
+        }
+        match self.state.borrow().clone() {
+            State::Serving(served) => Ok(served),
+            State::Empty(reason) => Err(Status::failed_precondition(reason)),
+            State::Fitting => Err(pushback::ask_again(
+                Status::unavailable("the server is still fitting its model"),
+                Duration::from_millis(100),
+            )),
+        }
+    }
+
+    /// The one path of both calls, which differ only in how rows and labels are written.
+    async fn answer<Asked: Message, Answer>(
+        &self,
+        request: Request<Asked>,
+        has_id: bool,
+        decode: impl FnOnce(Asked, &Schema) -> Result<Table, WireError>,
+        encode: impl FnOnce(Labels, &Description) -> Answer,
+    ) -> Result<Response<Answer>, Status> {
+        let caller = Caller::of(&request);
+        let served = self.served().await?;
+        let description = &served.description;
+        let admitted = (self.admitted.try_acquire()).map_err(|_| pushback::overloaded())?;
+        let receipt = (has_id && self.meter.is_some()).then(|| {
+            let digest = Sha256::new_with_prefix(&description.fingerprint);
+            let digest = digest.chain_update(request.get_ref().encode_to_vec());
+            digest.finalize().into()
+        });
+        let table = decode(request.into_inner(), &description.schema)?;
+        self.context.pace(&caller, table.rows())?;
+        let bill = Bill {
+            caller,
+            rows: table.rows() as u64,
+            receipt,
+        };
+        if let Some(meter) = &self.meter {
+            meter.quote(&bill).await?;
+        }
+
+        let running = timeout(QUEUE_TIMEOUT, self.running.acquire()).await;
+        let running = running.map_err(|_| pushback::overloaded())?;
+        let labels = served.source.classify(&table).await.map_err(withheld)?;
+        drop(running);
+
+        // Charging comes last, so that a failed call is free and no label leaves unpaid.
+        let charged = match &self.meter {
+            Some(meter) => meter.charge(&bill).await?,
+            None => 0,
+        };
+        drop(admitted);
+        let mut response = Response::new(encode(labels, description));
+        let rows = bill.rows;
+        response.extensions_mut().insert(Usage { rows, charged });
+        Ok(response)
+    }
+}
+
+/// What a model behind this server says when it fails may quote its data or the caller's cells,
+/// so neither the caller nor the log gets those words.
+fn withheld(error: SourceError) -> Status {
+    match &error {
+        SourceError::Call(call) if call.cause.is_passing() => {
+            tracing::warn!(%error, "the source cannot be reached");
+            Status::unavailable("the model behind this server cannot be reached")
+        }
+        SourceError::Changed { .. } => {
+            tracing::error!("the source has changed its model; restart to serve the new one");
+            Status::failed_precondition("the model behind this server has changed")
+        }
+        _ => {
+            let cause = match &error {
+                SourceError::Call(call) => call.cause,
+                _ => Cause::Server,
+            };
+            tracing::error!(cause = cause.name(), "the source failed a call");
+            Status::internal(
+                "the model behind this server failed on these rows; check that they hold every \
+                 column that it needs, or ask the operator to run `tutelage predict` on it",
+            )
+        }
+    }
+}
+
+#[async_trait]
+impl Classify for ClassifyService {
+    async fn describe(
+        &self,
+        request: Request<v1::DescribeRequest>,
+    ) -> Result<Response<v1::DescribeResponse>, Status> {
+        let served = self.served().await?;
+        let description = &served.description;
+        let max_rows = limits::rows_for(description.schema.len());
+        let max_rows = max_rows.min(self.context.largest_burst().unwrap_or(max_rows));
+        Ok(Response::new(v1::DescribeResponse {
+            budget_left: match &self.meter {
+                Some(meter) => Some(meter.left(&Caller::of(&request)).await?),
+                None => None,
+            },
+            columns: proto::encode_schema(&description.schema),
+            target: description.target.clone(),
+            classes: description.classes.to_vec(),
+            fingerprint: description.fingerprint.clone(),
+            limits: Some(v1::Limits {
+                max_rows: max_rows as u32,
+                max_message_bytes: limits::MESSAGE_BYTES as u32,
+            }),
+        }))
+    }
+
+    async fn classify(
+        &self,
+        request: Request<v1::ClassifyRequest>,
+    ) -> Result<Response<v1::ClassifyResponse>, Status> {
+        let has_id = !request.get_ref().request_id.is_empty();
+        let decode =
+            |asked: v1::ClassifyRequest, schema: &Schema| proto::decode_cases(asked.cases, schema);
+        let encode = |labels: Labels, _: &Description| {
+            let name = |row| labels.name(row).unwrap_or_default().to_owned();
+            v1::ClassifyResponse {
+                labels: (0..labels.codes.len()).map(name).collect(),
+            }
+        };
+        self.answer(request, has_id, decode, encode).await
+    }
+
+    async fn classify_batch(
+        &self,
+        request: Request<v1::ClassifyBatchRequest>,
+    ) -> Result<Response<v1::ClassifyBatchResponse>, Status> {
+        let has_id = !request.get_ref().request_id.is_empty();
+        let decode = |asked: v1::ClassifyBatchRequest, schema: &Schema| {
+            proto::decode_rows(asked.rows, schema)
+        };
+        let encode = |labels: Labels, description: &Description| v1::ClassifyBatchResponse {
+            labels: Some(proto::encode_labels(&labels.classes, &labels.codes)),
+            fingerprint: description.fingerprint.clone(),
+        };
+        self.answer(request, has_id, decode, encode).await
+    }
+}
