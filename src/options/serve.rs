@@ -1,1 +1,95 @@
 //! How to listen.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{Args, ValueEnum};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+use transport::serve::ServeOptions;
+
+use super::dial::TlsArgs;
+
+/// Options that both servers take.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Serving")]
+pub struct ServeArgs {
+    /// Allow listening beyond loopback without mutual TLS
+    #[arg(long, env = "TUTELAGE_INSECURE_LISTEN", value_parser = BoolishValueParser::new())]
+    insecure_listen: bool,
+    /// The certificate names that may call, one on each line; edits apply at once
+    #[arg(long, value_name = "FILE", env = "TUTELAGE_ALLOW")]
+    allow: Option<PathBuf>,
+    /// Add a line of JSON to this file for each call, with no cell values
+    #[arg(long, value_name = "FILE", env = "TUTELAGE_AUDIT_LOG")]
+    audit_log: Option<PathBuf>,
+    /// The most rows that each caller may have classified in a second
+    #[arg(long, value_name = "ROWS", env = "TUTELAGE_RATE_LIMIT")]
+    rate_limit: Option<std::num::NonZeroU32>,
+    /// The most connections open at once
+    #[arg(long, value_name = "COUNT", env = "TUTELAGE_MAX_CONNECTIONS", default_value_t = 512, value_parser = clap::value_parser!(u16).range(1..))]
+    max_connections: u16,
+    /// A plaintext port for /healthz, /readyz, /metrics and gRPC health alone
+    #[arg(long, value_name = "HOST:PORT", env = "TUTELAGE_ADMIN_LISTEN")]
+    admin_listen: Option<String>,
+    /// How to write logs
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        env = "TUTELAGE_LOG_FORMAT",
+        default_value = "text"
+    )]
+    log_format: LogFormat,
+    /// error, warn, info, or debug for a line on every call
+    #[arg(
+        long,
+        value_name = "LEVEL",
+        env = "TUTELAGE_LOG_LEVEL",
+        default_value = "info"
+    )]
+    log_level: Level,
+    /// Stop when standard input closes, so as never to outlive the parent process
+    #[arg(long, hide = true)]
+    pub stop_with_stdin: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+impl ServeArgs {
+    pub fn options(&self, listen: &str, tls: &TlsArgs) -> ServeOptions {
+        ServeOptions {
+            listen: listen.to_owned(),
+            admin_listen: self.admin_listen.clone(),
+            tls: tls.files(),
+            insecure_listen: self.insecure_listen,
+            allow: self.allow.clone(),
+            rate_limit: self.rate_limit,
+            audit_log: self.audit_log.clone(),
+            max_connections: self.max_connections,
+        }
+    }
+
+    /// Only our own crates are heard: at their finer levels, others print the bytes on the wire.
+    pub fn start_logging(&self) {
+        let ours = ["tutelage", "transport", "source", "agent_server", "trainee"];
+        let filter = Targets::new().with_targets(ours.map(|name| (name, self.log_level)));
+        let lines = tracing_subscriber::fmt::layer()
+            .with_writer(io::stderr)
+            .with_target(false)
+            .log_internal_errors(false);
+        let lines = match self.log_format {
+            LogFormat::Text => lines.with_ansi(io::stderr().is_terminal()).boxed(),
+            LogFormat::Json => lines.json().flatten_event(true).boxed(),
+        };
+        tracing_subscriber::registry()
+            .with(lines)
+            .with(filter)
+            .init();
+    }
+}
