@@ -1,0 +1,15 @@
+//! The two servers and their clients, as real processes over real sockets.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod access;
+mod budgets;
+mod check;
+mod faults;
+mod limits;
+mod member;
+mod operation;
+mod parts;
+#[path = "../support/mod.rs"]
+mod support;
+mod trainee;
