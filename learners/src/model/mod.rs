@@ -15,6 +15,9 @@ pub use file::LoadError;
 
 /// A category seen in fewer cases than this could point to one of them, so it is not described.
 const LEAST_CASES_TO_DESCRIBE: usize = 3;
+const QUANTILES: usize = 33;
+/// Quantiles come from at most this many evenly spaced rows.
+const SAMPLED_ROWS: usize = 2000;
 
 #[derive(Debug, Clone)]
 pub struct Model {
@@ -22,6 +25,7 @@ pub struct Model {
     target: String,
     classes: Names,
     ranges: Vec<Option<(f64, f64)>>,
+    quantiles: Vec<Vec<f64>>,
     /// By column, the codes of the categories that are withheld, ascending.
     rare: Vec<Vec<u32>>,
     body: Body,
@@ -33,11 +37,13 @@ impl Model {
     pub fn new(body: Body, learned_from: &Dataset) -> Self {
         let table = learned_from.table();
         let rare = (0..table.schema().len()).map(|column| rare_categories(table, column));
+        let ranges = crate::ib2::ranges(table);
         Self {
+            quantiles: table.columns().zip(&ranges).map(quantiles).collect(),
             schema: table.schema().clone(),
             target: learned_from.target().to_owned(),
             classes: learned_from.classes().clone(),
-            ranges: crate::ib2::ranges(table),
+            ranges,
             rare: rare.collect(),
             body,
             fingerprint: OnceLock::new(),
@@ -64,6 +70,11 @@ impl Model {
     /// Each column's lowest and highest number in the training rows.
     pub fn ranges(&self) -> &[Option<(f64, f64)>] {
         &self.ranges
+    }
+
+    /// Each column's numbers at evenly spaced ranks from lowest to highest; none without a range.
+    pub fn quantiles(&self) -> &[Vec<f64>] {
+        &self.quantiles
     }
 
     /// The schema without the categories seen in fewer than three cases.
@@ -106,6 +117,18 @@ impl Model {
     fn class_name(&self, class: u32) -> &str {
         self.classes.name(class).unwrap_or_default()
     }
+}
+
+fn quantiles((column, range): (&Column, &Option<(f64, f64)>)) -> Vec<f64> {
+    let (Column::Numbers(numbers), &Some((low, high))) = (column, range) else {
+        return Vec::new();
+    };
+    let sample = numbers.iter().step_by(numbers.len().div_ceil(SAMPLED_ROWS));
+    let mut sample: Vec<f64> = sample.copied().filter(|number| !number.is_nan()).collect();
+    sample.extend([low, high]);
+    sample.sort_unstable_by(f64::total_cmp);
+    let at = |step: usize| (step * (sample.len() - 1) + QUANTILES / 2) / (QUANTILES - 1);
+    (0..QUANTILES).map(|step| sample[at(step)]).collect()
 }
 
 fn rare_categories(table: &Table, column: usize) -> Vec<u32> {

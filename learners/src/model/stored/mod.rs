@@ -48,11 +48,11 @@ pub(super) struct StoredModel<'a> {
 enum StoredColumn {
     Number {
         name: String,
-        range: Option<(f64, f64)>,
+        quantiles: Vec<f64>,
     },
     Date {
         name: String,
-        range: Option<(f64, f64)>,
+        quantiles: Vec<f64>,
     },
     Category {
         name: String,
@@ -97,10 +97,10 @@ impl Frame<'_> {
 impl<'a> StoredModel<'a> {
     pub fn of(model: &'a Model) -> Self {
         let column = |(column, field): (usize, &Field)| {
-            let (name, range) = (field.name.clone(), model.ranges[column]);
+            let (name, quantiles) = (field.name.clone(), model.quantiles[column].clone());
             match &field.kind {
-                Kind::Numeric => StoredColumn::Number { name, range },
-                Kind::Date => StoredColumn::Date { name, range },
+                Kind::Numeric => StoredColumn::Number { name, quantiles },
+                Kind::Date => StoredColumn::Date { name, quantiles },
                 Kind::Categorical(categories) => StoredColumn::Category {
                     name,
                     categories: categories.to_vec(),
@@ -125,11 +125,13 @@ impl<'a> StoredModel<'a> {
     }
 
     pub fn into_model(self) -> Result<Model, Malformed> {
-        let (mut fields, mut ranges, mut rare) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut fields, mut spreads, mut rare) = (Vec::new(), Vec::new(), Vec::new());
         for column in self.columns {
-            let (name, kind, range, mut withheld) = match column {
-                StoredColumn::Number { name, range } => (name, Kind::Numeric, range, Vec::new()),
-                StoredColumn::Date { name, range } => (name, Kind::Date, range, Vec::new()),
+            let (name, kind, quantiles, mut withheld) = match column {
+                StoredColumn::Number { name, quantiles } => {
+                    (name, Kind::Numeric, quantiles, Vec::new())
+                }
+                StoredColumn::Date { name, quantiles } => (name, Kind::Date, quantiles, Vec::new()),
                 StoredColumn::Category {
                     name,
                     categories,
@@ -138,12 +140,20 @@ impl<'a> StoredModel<'a> {
                     let check =
                         |&code: &u32| Malformed::index("category", code as usize, categories.len());
                     rare.iter().try_for_each(check)?;
-                    (name, Kind::Categorical(distinct(categories)?), None, rare)
+                    (
+                        name,
+                        Kind::Categorical(distinct(categories)?),
+                        Vec::new(),
+                        rare,
+                    )
                 }
             };
+            if !quantiles.is_sorted() || quantiles.len() == 1 {
+                return Err(Malformed::BadNumber("quantile"));
+            }
             withheld.sort_unstable();
             fields.push(Field { name, kind });
-            ranges.push(range);
+            spreads.push(quantiles);
             rare.push(withheld);
         }
         let (schema, classes) = (Schema::new(fields)?, distinct(self.classes)?);
@@ -154,9 +164,11 @@ impl<'a> StoredModel<'a> {
             schema: &schema,
             classes: classes.len(),
         };
+        let range = |quantiles: &Vec<f64>| Some((*quantiles.first()?, *quantiles.last()?));
         Ok(Model {
             body: self.model.into_body(frame)?,
-            ranges: checked_ranges(ranges, frame)?,
+            ranges: spreads.iter().map(range).collect(),
+            quantiles: spreads,
             schema,
             target: self.target,
             classes,

@@ -1,0 +1,73 @@
+//! What people read: models and explanations in their own names.
+
+use learners::{Learner, Model};
+
+use crate::parsed;
+
+const LOANS: &str = "income,home,loan
+10.5,rents,no
+12.5,rents,no
+11.5,rents,no
+40.5,rents,yes
+42.5,rents,yes
+10.5,owns,yes
+12.5,owns,yes
+11.5,owns,yes
+41.5,owns,yes
+";
+
+fn fitted(learner: Learner) -> Model {
+    learner.fit(&parsed(LOANS), 0).unwrap()
+}
+
+fn explained(learner: Learner) -> Vec<String> {
+    let queries = parsed("income,home,loan\n11.1,rents,no\n,rents,no\n50.1,owns,yes\n");
+    fitted(learner).explain(queries.table())
+}
+
+#[test]
+fn a_tree_shows_its_tests_and_their_support() {
+    let expected = "A decision tree for loan, with 3 leaves.
+
+home = rents
+|   income <= 12.5: no (3 cases)
+|   income > 12.5: yes (2 cases)
+home = owns: yes (4 cases)
+";
+    assert_eq!(fitted(Learner::C45).to_string(), expected);
+    assert_eq!(
+        explained(Learner::C45),
+        [
+            "home = rents and income <= 12.5 (3 cases)",
+            "home = rents; income is unknown, so its branches vote (5 cases)",
+            "home = owns (4 cases)",
+        ]
+    );
+}
+
+#[test]
+fn a_theory_shows_its_rules_and_their_support() {
+    let rules = "loan = no
+    if income <= 26.5 and home = rents (3 cases)
+loan = yes
+    if home = owns (4 cases)
+    if income > 26.5 (3 cases)
+";
+    let text = fitted(Learner::Indie).to_string();
+    assert!(text.ends_with(rules), "{text}");
+    assert_eq!(
+        explained(Learner::Indie)[1..],
+        ["no rule covers it", "home = owns (4 cases)"]
+    );
+}
+
+#[test]
+fn lid_explains_with_its_similitude_term() {
+    assert_eq!(
+        explained(Learner::Lid)[..2],
+        [
+            "home = rents and income <= 26.5 (3 cases of no)",
+            "home = rents (3 cases of no, 2 cases of yes)",
+        ]
+    );
+}
