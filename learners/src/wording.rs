@@ -3,6 +3,7 @@
 use table::{Kind, Schema, dates};
 
 use crate::rules::{Check, Condition};
+use crate::scorecard::{Feature, Term};
 
 /// Such as `safety = high`, `doors <= 3` or `colour in {red, blue} or unknown`.
 pub fn condition(condition: &Condition, schema: &Schema) -> String {
@@ -58,6 +59,27 @@ pub fn conjunction(conditions: &[Condition], schema: &Schema) -> String {
     }
 }
 
+/// What a scorecard's term gives points for.
+pub fn term(term: &Term, schema: &Schema) -> String {
+    let field = &schema.fields()[term.column];
+    let name = &field.name;
+    match term.feature {
+        Feature::Is(code) => {
+            let category = field.categories().and_then(|names| names.name(code));
+            format!("{name} = {}", category.unwrap_or_default())
+        }
+        Feature::Unknown => format!("{name} is unknown"),
+        Feature::Amount { low, high, centre } => {
+            let (unit, word): (_, fn(f64) -> String) = match field.kind {
+                Kind::Date => ("day", dates::format),
+                _ => ("unit", |number| significant(number, 6)),
+            };
+            let [low, high, centre] = [low, high, centre].map(word);
+            format!("{name}, each {unit} over {centre} (within {low} to {high})")
+        }
+    }
+}
+
 /// A threshold as a date, or as a number without the last digit's rounding noise.
 pub fn value(number: f64, kind: &Kind) -> String {
     match kind {
@@ -66,7 +88,7 @@ pub fn value(number: f64, kind: &Kind) -> String {
     }
 }
 
-pub(crate) fn significant(number: f64, digits: usize) -> String {
+pub fn significant(number: f64, digits: usize) -> String {
     let rounded = format!("{number:.0$e}", digits - 1)
         .parse()
         .unwrap_or(number);

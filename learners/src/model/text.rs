@@ -6,7 +6,7 @@ use std::fmt::{self, Formatter};
 use super::{Body, Model};
 use crate::forest::Forest;
 use crate::rules::Theory;
-use crate::scorecard::{Feature, Scorecard, Term};
+use crate::scorecard::{Feature, Scorecard};
 use crate::tree::Tree;
 use crate::voting::{Aggregation, Committee};
 use crate::wording::{self, count};
@@ -210,7 +210,7 @@ impl Model {
         };
         let terms = scorecard.terms.iter().map(|term| {
             row(
-                self.term_text(term),
+                wording::term(term, &self.schema),
                 &term.points,
                 matches!(term.feature, Feature::Amount { .. }),
             )
@@ -218,26 +218,6 @@ impl Model {
         let header = std::iter::once("").chain(self.classes.iter().map(String::as_str));
         let start = row("to start".to_owned(), &scorecard.base, false);
         write_table(f, header, std::iter::once(start).chain(terms))
-    }
-
-    fn term_text(&self, term: &Term) -> String {
-        let field = &self.schema.fields()[term.column];
-        let name = &field.name;
-        match term.feature {
-            Feature::Is(code) => {
-                let category = field.categories().and_then(|names| names.name(code));
-                format!("{name} = {}", category.unwrap_or_default())
-            }
-            Feature::Unknown => format!("{name} is unknown"),
-            Feature::Amount { low, high, centre } => {
-                let (unit, word): (_, fn(f64) -> String) = match field.kind {
-                    table::Kind::Date => ("day", table::dates::format),
-                    _ => ("unit", |number| wording::significant(number, 6)),
-                };
-                let [low, high, centre] = [low, high, centre].map(word);
-                format!("{name}, each {unit} over {centre} (within {low} to {high})")
-            }
-        }
     }
 }
 
