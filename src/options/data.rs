@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::Args;
 use table::read::{self, ColumnType, DateOrder, Decimal, Loaded, ReadOptions, Target};
 
+use crate::commands::WrongUsage;
 use crate::terminal;
 
 /// Options for any command that reads a table.
@@ -91,6 +92,17 @@ pub fn load(path: &Path, options: &ReadOptions) -> anyhow::Result<Loaded> {
     let loaded = read::from_path(path, options)?;
     loaded.notes().iter().for_each(terminal::note);
     Ok(loaded)
+}
+
+/// Stops a slip of the hand from writing a result over the user's table.
+pub fn refuse_to_replace(table: &Path, out: &Path) -> Result<(), WrongUsage> {
+    match (table.canonicalize(), out.canonicalize()) {
+        (Ok(table), Ok(same)) if table == same => Err(WrongUsage(format!(
+            "writing {} would replace the table itself; choose another place",
+            out.display()
+        ))),
+        _ => Ok(()),
+    }
 }
 
 fn renaming(text: &str) -> Result<(String, String), &'static str> {

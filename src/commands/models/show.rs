@@ -1,0 +1,62 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use learners::{Model, export};
+use serde_json::json;
+
+use crate::commands::Global;
+use crate::terminal;
+
+/// Print a model for people to read, or export it
+#[derive(Args)]
+#[command(after_help = "Examples:\n  tutelage show tree.json\n  \
+                        tutelage show tree.json --format sql --table cars\n  \
+                        tutelage show tree.json --format dot | dot -Tsvg > tree.svg")]
+pub struct Show {
+    /// A model file
+    model: PathBuf,
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// The table that the SQL reads
+    #[arg(long, value_name = "NAME", default_value = "data")]
+    table: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// In the table's own column and category names
+    Text,
+    /// A graph for Graphviz to draw
+    Dot,
+    /// A SELECT that adds a column `prediction`
+    Sql,
+    /// A module with `predict(row)`
+    Python,
+}
+
+impl Show {
+    pub fn run(self, global: Global) -> anyhow::Result<()> {
+        let model = Model::load(&self.model)?;
+        let text = match self.format {
+            Format::Text => model.to_string(),
+            Format::Dot => export::dot(&model)?,
+            Format::Sql => export::sql(&model, &self.table)?,
+            Format::Python => export::python(&model)?,
+        };
+        if !global.json {
+            return Ok(terminal::say(text.trim_end())?);
+        }
+        let mut summary = json!({
+            "kind": model.body().kind(),
+            "target": model.target(),
+            "classes": **model.classes(),
+            "columns": **model.schema().names(),
+            "fingerprint": model.fingerprint(),
+            "text": text,
+        });
+        if let Some(rules) = model.rules() {
+            summary["rules"] = rules.into();
+        }
+        terminal::say_json(&summary)
+    }
+}
