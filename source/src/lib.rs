@@ -61,9 +61,9 @@ pub async fn open(address: &Address, dial: &DialOptions) -> Result<Arc<dyn Sourc
     match address {
         Address::File(path) => Ok(Arc::new(LocalModel::load(path.clone()).await?)),
         Address::Grpc(target) => Ok(Arc::new(remote::Remote::new(target, dial)?)),
-        Address::Oip { .. } => Err(SourceError::Unusable {
-            address: address.to_string(),
-            problem: "this build has no Open Inference client".to_owned(),
-        }),
+        Address::Oip { target, model } => {
+            let served = oip::ServedModel::new(address.to_string(), target, model, dial)?;
+            Ok(Arc::new(served))
+        }
     }
 }
