@@ -9,7 +9,8 @@ use super::plan::{Planned, plan};
 use super::row::{NextRow, Origin, Row};
 use super::values::{self, Resolved, Store};
 use super::{
-    Decimal, Echo, Loaded, MAX_CELLS, MAX_COLUMNS, Problem, ReadOptions, SetAside, Target, screen,
+    Decimal, Echo, Loaded, MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, Problem, ReadOptions, SetAside,
+    Stray, Target, screen,
 };
 use crate::{Column, Field, Kind, Labels, Schema, Table, UNKNOWN};
 
@@ -138,7 +139,7 @@ impl Intake {
         Ok(())
     }
 
-    fn finish(self, options: &ReadOptions, mut notes: Vec<String>) -> Result<Loaded, Problem> {
+    fn finish(self, options: &ReadOptions, notes: Vec<String>) -> Result<Loaded, Problem> {
         if self.rows == 0 && self.echo.is_none() {
             return Err(Problem::NoRows);
         }
@@ -156,74 +157,108 @@ impl Intake {
             (column, resolved, reason.flatten())
         };
         let resolved: Vec<_> = self.columns.into_par_iter().map(resolve).collect();
-        let (mut fields, mut columns, mut class) = (Vec::new(), Vec::new(), None);
-        let (mut set_aside, mut strays) = (Vec::new(), Vec::new());
+        let mut parts = Parts {
+            notes,
+            ..Parts::default()
+        };
         for (column, resolved, reason) in resolved {
-            match (resolved, reason) {
-                (_, Some(reason)) => set_aside.push(SetAside {
+            match reason {
+                Some(reason) => parts.set_aside.push(SetAside {
                     column: column.name,
                     reason,
                 }),
-                (Err(Problem::Strays(more)), _) => strays.extend(more),
-                (Err(problem), _) => return Err(problem),
-                (
-                    Ok(Resolved {
-                        kind,
-                        values,
-                        remarks,
-                    }),
-                    _,
-                ) => {
-                    notes.extend(
-                        remarks
-                            .iter()
-                            .map(|remark| format!("Column {:?}: {remark}.", column.name)),
-                    );
-                    match (kind, values) {
-                        (Kind::Categorical(classes), Column::Codes(codes)) if column.is_class => {
-                            class = Some((column, Labels { classes, codes }));
-                        }
-                        (kind, values) => {
-                            fields.push(Field {
-                                name: column.name,
-                                kind,
-                            });
-                            columns.push(values);
-                        }
-                    }
-                }
+                None => parts.add(column, resolved)?,
             }
         }
-        if let Some((column, labels)) = class.as_ref().filter(|_| options.expect.is_none()) {
-            screen::check_class(column, labels, options.target == Target::Last, &mut notes)?;
+        parts.check(options)?;
+        parts.join(self.rows, self.echo)
+    }
+}
+
+/// Finished columns, sorted by their use.
+#[derive(Default)]
+struct Parts {
+    fields: Vec<Field>,
+    columns: Vec<Column>,
+    class: Option<(Planned, Labels)>,
+    set_aside: Vec<SetAside>,
+    /// From all columns, so that one message names them all.
+    strays: Vec<Stray>,
+    notes: Vec<String>,
+}
+
+impl Parts {
+    fn add(&mut self, column: Planned, resolved: Result<Resolved, Problem>) -> Result<(), Problem> {
+        let Resolved {
+            kind,
+            values,
+            remarks,
+        } = match resolved {
+            Err(Problem::Strays(strays)) => {
+                self.strays.extend(strays);
+                return Ok(());
+            }
+            other => other?,
+        };
+        let note = |remark| format!("Column {:?}: {remark}.", column.name);
+        self.notes.extend(remarks.iter().map(note));
+        match (kind, values) {
+            (Kind::Categorical(classes), Column::Codes(codes)) if column.is_class => {
+                self.class = Some((column, Labels { classes, codes }));
+            }
+            (kind, values) => {
+                self.fields.push(Field {
+                    name: column.name,
+                    kind,
+                });
+                self.columns.push(values);
+            }
         }
-        if !strays.is_empty() {
-            strays.sort_by_key(|stray| stray.row);
-            return Err(Problem::Strays(strays));
+        Ok(())
+    }
+
+    fn check(&mut self, options: &ReadOptions) -> Result<(), Problem> {
+        if let Some((column, labels)) = &self.class {
+            let assumed = options.target == Target::Last;
+            if options.expect.is_none() {
+                screen::check_class(column, labels, assumed, &mut self.notes)?;
+            }
+            if labels.classes.len() > MAX_CLASSES {
+                return Err(Problem::TooManyClasses(column.name.clone()));
+            }
+            self.notes
+                .extend(screen::likelier_class(&column.name, &self.fields).filter(|_| assumed));
         }
-        if fields.is_empty() && options.expect.is_none() {
-            return Err(Problem::NoColumns(
-                set_aside.into_iter().map(|aside| aside.column).collect(),
-            ));
+        if !self.strays.is_empty() {
+            self.strays.sort_by_key(|stray| stray.row);
+            return Err(Problem::Strays(std::mem::take(&mut self.strays)));
         }
-        notes.extend(set_aside.iter().map(|SetAside { column, reason }| {
-            format!("Set aside the column {column:?} ({reason}); --keep uses it all the same.")
-        }));
-        let codes = class.iter().flat_map(|(_, labels)| &labels.codes);
+        if self.fields.is_empty() && options.expect.is_none() {
+            let names = self.set_aside.iter().map(|aside| aside.column.clone());
+            return Err(Problem::NoColumns(names.collect()));
+        }
+        Ok(())
+    }
+
+    fn join(mut self, rows: usize, echo: Option<Echo>) -> Result<Loaded, Problem> {
+        self.notes
+            .extend(self.set_aside.iter().map(|SetAside { column, reason }| {
+                format!("Set aside the column {column:?} ({reason}); --keep uses it all the same.")
+            }));
+        let codes = self.class.iter().flat_map(|(_, labels)| &labels.codes);
         let rows_without_class = codes.filter(|&&code| code == UNKNOWN).count();
         if rows_without_class > 0 {
-            notes.push(format!(
-                "Rows with no class: {rows_without_class} of {}.",
-                self.rows
+            self.notes.push(format!(
+                "Rows with no class: {rows_without_class} of {rows}."
             ));
         }
         Ok(Loaded {
             file: String::new(),
-            table: Table::new(Schema::new(fields)?, columns, self.rows)?,
-            class: class.map(|(column, labels)| (column.name, labels)),
-            notes,
-            echo: self.echo,
-            set_aside,
+            table: Table::new(Schema::new(self.fields)?, self.columns, rows)?,
+            class: self.class.map(|(column, labels)| (column.name, labels)),
+            notes: self.notes,
+            echo,
+            set_aside: self.set_aside,
             rows_without_class,
         })
     }

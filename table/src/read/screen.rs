@@ -2,8 +2,8 @@
 
 use super::plan::Planned;
 use super::values::{Resolved, count_distinct, is_number};
-use super::{ColumnType, MAX_CLASSES, Problem};
-use crate::{Column, Kind, Labels, Names, UNKNOWN};
+use super::{ColumnType, Problem};
+use crate::{Column, Field, Kind, Labels, Names, UNKNOWN};
 
 const IDENTIFIER: &str = "an identifier";
 /// Last words of a column's name that point at a person or a record.
@@ -153,7 +153,8 @@ pub fn check_class(
                 .iter()
                 .all(|&code| (-1..2 * distinct as i64).contains(&code))
     });
-    let unique = rows >= 10 && hardly_repeats(distinct, rows);
+    // A small sample of many classes has few repeats too.
+    let unique = distinct == rows && rows >= 12 || rows > MANY && hardly_repeats(distinct, rows);
     let measured = numeric
         && match whole {
             None => distinct > MANY || distinct > 3 && distinct * 2 > rows,
@@ -172,9 +173,6 @@ pub fn check_class(
             rows,
         });
     }
-    if distinct > MAX_CLASSES {
-        return Err(Problem::TooManyClasses(column.name.clone()));
-    }
     if distinct == 1 && assumed {
         notes.push(format!(
             "Every row has the same class in the last column, {:?}; --target names another.",
@@ -182,4 +180,17 @@ pub fn check_class(
         ));
     }
     Ok(())
+}
+
+/// A remark if the last column was taken as the class while another is named like one.
+pub fn likelier_class(class: &str, others: &[Field]) -> Option<String> {
+    let is_usual = |name: &str| ["class", "label", "target"].contains(&&*name.to_lowercase());
+    let other = others
+        .iter()
+        .find(|field| is_usual(&field.name))
+        .filter(|_| !is_usual(class))?;
+    Some(format!(
+        "The class is the last column, {class:?}, not {:?}; --target changes that.",
+        other.name
+    ))
 }

@@ -127,3 +127,8 @@ fn a_model_decides_which_columns_are_read_and_how() {
         &["row 2", "\"big\" is not a number"],
     );
 }
+
+#[test]
+fn a_class_column_that_is_not_last_is_pointed_out() {
+    assert!(load("Class,colour\nyes,red\nno,blue\n").notes()[0].contains("not \"Class\""));
+}

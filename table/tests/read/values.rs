@@ -144,3 +144,17 @@ fn spellings_of_one_category_are_joined() {
     assert_eq!(read("2|2.0|5more| 5more "), "category: 2|2|5more|5more");
     assert_eq!(read("TRUE|True|false"), "category: true|true|false");
 }
+
+#[test]
+fn numbers_are_dates_only_on_request() {
+    let text = file_of("date", ["45322", "45322.5", "20240201"]);
+    assert!(load(&text).notes()[0].contains("--type COLUMN=date"));
+    let options = ReadOptions {
+        retype: vec![("date".into(), ColumnType::Date)],
+        ..ReadOptions::default()
+    };
+    assert_eq!(
+        first_column(&load_with(text, &options)),
+        "date: 2024-01-31|2024-01-31T12:00:00|2024-02-01"
+    );
+}

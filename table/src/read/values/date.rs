@@ -15,6 +15,17 @@ pub fn readings(text: &str) -> [Option<f64>; 2] {
         .map(|day| Some(dates::to_days(day?.and_time(NaiveTime::MIN) + time)))
 }
 
+/// A spreadsheet's day number from 1927 on, or digits such as 20240131.
+pub fn from_number(number: f64) -> Option<f64> {
+    const DAY_NUMBER_OF_1970: f64 = 25_569.0;
+    if (10_000.0..100_000.0).contains(&number) {
+        return dates::parse(&dates::format(number - DAY_NUMBER_OF_1970));
+    }
+    let digits = Some(number.to_string()).filter(|digits| digits.len() == 8)?;
+    let day = day(&digits[..4], &digits[4..6], &digits[6..])?;
+    Some(dates::to_days(day.and_time(NaiveTime::MIN)))
+}
+
 fn days(text: &str) -> Option<[Option<NaiveDate>; 2]> {
     let mut parts = text
         .split(['-', '/', '.', ' ', ','])

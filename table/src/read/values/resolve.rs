@@ -233,6 +233,14 @@ impl Reader<'_> {
         })
     }
 
+    fn may_be_day_numbers(&self) -> bool {
+        let mut numbers = self.column.plain_numbers().peekable();
+        self.planned.stated.is_none()
+            && self.planned.name.to_lowercase().contains("date")
+            && numbers.peek().is_some()
+            && numbers.all(|number| date::from_number(number).is_some())
+    }
+
     fn finish(self, kind: Kind, reading: &[Option<f64>]) -> Result<Resolved, Problem> {
         let wanted = if kind == Kind::Date {
             "a date"
@@ -255,14 +263,16 @@ impl Reader<'_> {
             .iter()
             .filter_map(|marker| marker.parse().ok())
             .collect();
+        // Only the user can say that numbers are dates.
+        let as_date = |number| date::from_number(number).filter(|_| self.planned.stated.is_some());
         if kind == Kind::Date {
-            let number = self
-                .column
-                .plain_numbers()
-                .find(|number| !markers.contains(number));
-            strays.extend(
-                number.map(|number| stray(self.column.first_number_line, number.to_string())),
-            );
+            let mut numbers = self.column.plain_numbers();
+            let number =
+                numbers.find(|&number| !markers.contains(&number) && as_date(number).is_none());
+            strays.extend(number.map(|number| Stray {
+                wanted: "a date (--type COLUMN=date reads a spreadsheet's day numbers)",
+                ..stray(self.column.first_number_line, number.to_string())
+            }));
         }
         if !strays.is_empty() {
             return Err(Problem::Strays(strays));
@@ -273,14 +283,17 @@ impl Reader<'_> {
                 word.text, word.first_line
             )
         };
-        let remarks = self.unread(reading).map(remark).collect();
-        let mut numbers = self.column.into_numbers(reading);
-        for marker in markers {
-            numbers
-                .iter_mut()
-                .filter(|number| **number == marker)
-                .for_each(|number| *number = f64::NAN);
+        let mut remarks: Vec<String> = self.unread(reading).map(remark).collect();
+        if kind == Kind::Numeric && self.may_be_day_numbers() {
+            remarks.push("read as numbers; if they are dates, give --type COLUMN=date".into());
         }
+        let value = |number: f64| match kind {
+            _ if markers.contains(&number) => f64::NAN,
+            Kind::Date => as_date(number).unwrap_or(f64::NAN),
+            // Adding zero turns -0 into 0, as some formats do anyway.
+            _ => number + 0.0,
+        };
+        let numbers = self.column.into_numbers(value, reading);
         Ok(Resolved {
             kind,
             values: Column::Numbers(numbers),

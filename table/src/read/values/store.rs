@@ -95,11 +95,11 @@ impl Cells {
         self.cells.iter().copied().filter(|cell| !cell.is_nan())
     }
 
-    /// The cells as numbers, given each word's value.
-    pub fn into_numbers(mut self, values: &[Option<f64>]) -> Vec<f64> {
+    /// The cells as numbers, given what a plain number stands for and each word's value.
+    pub fn into_numbers(mut self, plain: impl Fn(f64) -> f64, words: &[Option<f64>]) -> Vec<f64> {
         for cell in &mut self.cells {
-            // Adding zero turns -0 into 0, which some formats do anyway.
-            *cell = word_in(*cell).map_or(*cell + 0.0, |word| values[word].unwrap_or(f64::NAN));
+            *cell =
+                word_in(*cell).map_or_else(|| plain(*cell), |word| words[word].unwrap_or(f64::NAN));
         }
         self.cells.shrink_to_fit();
         self.cells
