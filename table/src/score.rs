@@ -1,5 +1,7 @@
 //! Comparing answers with true classes.
 
+use std::collections::HashSet;
+
 use crate::{Labels, Names, UNKNOWN};
 
 /// Wilson's 95% interval for the share `right / total`.
@@ -30,10 +32,27 @@ pub struct Evaluation {
 
 impl Evaluation {
     pub fn new(truth: &Labels, answers: &Labels) -> Self {
-        let classes = truth.classes.union(&answers.classes);
+        // Spellings that all match one of the answers' classes are one class.
+        let mut matched = HashSet::new();
+        let is_new = |name: &&String| {
+            answers
+                .classes
+                .find(name)
+                .is_none_or(|code| matched.insert(code))
+        };
+        let classes = truth
+            .classes
+            .iter()
+            .filter(is_new)
+            .collect::<Names>()
+            .union(&answers.classes);
         let mut confusion = vec![vec![0; classes.len()]; classes.len()];
         let mut unanswered = vec![0; classes.len()];
-        for (&class, answer) in truth.codes.iter().zip(answers.align(&classes)) {
+        for (class, answer) in truth
+            .align(&classes)
+            .into_iter()
+            .zip(answers.align(&classes))
+        {
             match (class, answer) {
                 (UNKNOWN, _) => {}
                 (_, UNKNOWN) => unanswered[class as usize] += 1,
