@@ -5,7 +5,7 @@ mod ledger;
 use std::sync::Arc;
 
 use learners::{FitError, Learner};
-use source::service::{ClassifyService, Meter};
+use source::service::{ClassifyService, Meter, SERVICE_NAME};
 use source::{LocalModel, Source, SourceError};
 use table::Dataset;
 use transport::serve::{ServeError, Server};
@@ -55,7 +55,7 @@ pub async fn run(
         std::future::pending().await
     };
     tokio::select! {
-        stopped = server.run(service.routes()) => Ok(stopped?),
+        stopped = server.run(service.routes(), &[SERVICE_NAME]) => Ok(stopped?),
         failed = prepare => failed,
     }
 }

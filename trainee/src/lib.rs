@@ -70,8 +70,8 @@ impl Trainee {
         tracing::info!(learner = %self.learner, "ready");
         let routes = classify.routes();
         let service = TraineeService::new(self, classify, context);
-        Ok(server
-            .run(routes.add_service(TraineeServer::new(service)))
-            .await?)
+        let routes = routes.add_service(TraineeServer::new(service));
+        let services = [SERVICE_NAME, source::service::SERVICE_NAME];
+        Ok(server.run(routes, &services).await?)
     }
 }

@@ -20,7 +20,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tonic::service::Routes;
-use tonic_health::pb::health_server::HealthServer;
+use tonic_health::pb::health_server::{HealthServer, SERVICE_NAME as HEALTH_SERVICE};
 use tonic_health::server::HealthService;
 use tonic_reflection::server::Builder as Reflection;
 
@@ -126,13 +126,16 @@ impl Server {
     }
 
     /// Answers `routes`, health and reflection until [`Context::stop`], then gives calls in
-    /// progress a short while to finish.
-    pub async fn run(self, routes: Routes) -> Result<(), ServeError> {
+    /// progress a short while to finish. `services` names what `routes` holds, for reflection.
+    pub async fn run(self, routes: Routes, services: &[&str]) -> Result<(), ServeError> {
         let context = self.context;
         let health = HealthService::from_health_reporter(context.health.clone());
         let health = HealthServer::new(health).max_decoding_message_size(SMALL_MESSAGE_BYTES);
         let reflection = || {
-            Reflection::configure()
+            (services.iter().chain(&[HEALTH_SERVICE]))
+                .fold(Reflection::configure(), |all, name| {
+                    all.with_service_name(*name)
+                })
                 .register_encoded_file_descriptor_set(proto::DESCRIPTORS)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
