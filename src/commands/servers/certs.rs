@@ -1,10 +1,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, value_parser};
-use transport::tls::authority::{self, Authority, CA_KEY_FILE, REQUEST_FILE, Subject};
+use serde::Serialize;
+use transport::tls::authority::{
+    self, Authority, AuthorityError, CA_KEY_FILE, REQUEST_FILE, Subject,
+};
 
 use crate::commands::Global;
 use crate::terminal;
+
+const CA_NAME: &str = "Tutelage CA";
+const CA_DAYS: u32 = 5 * 365;
+const PARTY_DAYS: u32 = 365;
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -25,10 +32,10 @@ enum Action {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
         /// The CA's name
-        #[arg(long, default_value = "Tutelage CA", value_parser = name)]
+        #[arg(long, default_value = CA_NAME, value_parser = name)]
         name: String,
         /// How long it is valid
-        #[arg(long, default_value_t = 1825, value_parser = value_parser!(u32).range(1..=36_500))]
+        #[arg(long, default_value_t = CA_DAYS, value_parser = value_parser!(u32).range(1..=36_500))]
         days: u32,
     },
     /// Issue or renew one party's certificate
@@ -51,7 +58,7 @@ enum Action {
         #[arg(long, value_name = "FILE")]
         request: Option<PathBuf>,
         /// How long it is valid
-        #[arg(long, default_value_t = 365, value_parser = value_parser!(u32).range(1..=36_500))]
+        #[arg(long, default_value_t = PARTY_DAYS, value_parser = value_parser!(u32).range(1..=36_500))]
         days: u32,
     },
     /// Make a key that stays here, and a signing request to send to the CA's keeper
@@ -61,27 +68,46 @@ enum Action {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
+    /// Make a CA, unless there is one, and a folder for every party of one operator
+    #[command(after_help = "Example:
+  tutelage certs all --out tls --server member-1,member-2 --caller poor-agent")]
+    All {
+        /// The folder for `ca` and for a folder named after each party
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// A party that serves under this DNS name, and on loopback (repeatable)
+        #[arg(long, value_name = "NAME", value_delimiter = ',', required = true, value_parser = name)]
+        server: Vec<String>,
+        /// A party that only calls (repeatable)
+        #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = name)]
+        caller: Vec<String>,
+    },
 }
 
 impl Arguments {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
-        let report = |folder: &Path, expires: Option<String>, text: String| match global.json {
-            true => terminal::say_json(&serde_json::json!({
-                "folder": folder.to_string_lossy(),
-                "expires": expires,
-            })),
-            false => Ok(terminal::say(text)?),
-        };
-        match self.action {
-            Action::Ca { out, name, days } => {
-                let expires = Authority::create(&out, &name, days)?.date();
-                let text = format!(
-                    "Made a CA in {}, valid until {expires}. Keep {CA_KEY_FILE} to yourself.",
-                    out.display()
-                );
-                report(&out, Some(expires.to_string()), text)
-            }
-            Action::Issue {
+        let made = self.action.perform()?;
+        if global.json {
+            return terminal::say_json(&serde_json::json!({ "made": made }));
+        }
+        Ok(made.iter().try_for_each(|made| terminal::say(&made.text))?)
+    }
+}
+
+/// A folder that was written.
+#[derive(Serialize)]
+struct Made {
+    folder: String,
+    expires: Option<String>,
+    #[serde(skip)]
+    text: String,
+}
+
+impl Action {
+    fn perform(self) -> Result<Vec<Made>, AuthorityError> {
+        match self {
+            Self::Ca { out, name, days } => Ok(vec![make_ca(&out, &name, days)?]),
+            Self::Issue {
                 name,
                 ca,
                 out,
@@ -94,29 +120,82 @@ impl Arguments {
                     hosts: &host,
                     days,
                 };
-                let authority = Authority::open(&ca)?;
-                let expires = authority.issue(&subject, request.as_deref(), &out)?.date();
-                let ability = match host.is_empty() {
-                    true => "call but not serve".to_owned(),
-                    false => format!("call, and serve as {}", host.join(", ")),
-                };
-                let text = format!(
-                    "Issued a certificate to {name} in {}, valid until {expires}. It can {ability}.",
-                    out.display()
-                );
-                report(&out, Some(expires.to_string()), text)
+                Ok(vec![issue(&ca, &subject, request.as_deref(), &out)?])
             }
-            Action::Request { out } => {
+            Self::Request { out } => {
                 authority::request(&out)?;
-                let request = out.join(REQUEST_FILE);
                 let text = format!(
                     "Send {} to the CA's keeper, and put the files that come back beside it.",
-                    request.display()
+                    out.join(REQUEST_FILE).display()
                 );
-                report(&out, None, text)
+                Ok(vec![Made {
+                    folder: out.display().to_string(),
+                    expires: None,
+                    text,
+                }])
             }
+            Self::All {
+                out,
+                server,
+                caller,
+            } => make_all(&out, &server, &caller),
         }
     }
+}
+
+fn make_ca(folder: &Path, name: &str, days: u32) -> Result<Made, AuthorityError> {
+    let expires = Authority::create(folder, name, days)?.date();
+    let folder = folder.display().to_string();
+    Ok(Made {
+        text: format!(
+            "Made a CA in {folder}, valid until {expires}. Keep {CA_KEY_FILE} to yourself."
+        ),
+        expires: Some(expires.to_string()),
+        folder,
+    })
+}
+
+fn issue(
+    ca: &Path,
+    subject: &Subject,
+    request: Option<&Path>,
+    folder: &Path,
+) -> Result<Made, AuthorityError> {
+    let expires = Authority::open(ca)?.issue(subject, request, folder)?.date();
+    let ability = match subject.hosts {
+        [] => "call but not serve".to_owned(),
+        hosts => format!("call, and serve as {}", hosts.join(", ")),
+    };
+    let (name, folder) = (subject.name, folder.display().to_string());
+    Ok(Made {
+        text: format!(
+            "Issued a certificate to {name} in {folder}, valid until {expires}. It can {ability}."
+        ),
+        expires: Some(expires.to_string()),
+        folder,
+    })
+}
+
+fn make_all(
+    out: &Path,
+    servers: &[String],
+    callers: &[String],
+) -> Result<Vec<Made>, AuthorityError> {
+    let ca = out.join("ca");
+    let mut made = Vec::new();
+    if !ca.join(CA_KEY_FILE).exists() {
+        made.push(make_ca(&ca, CA_NAME, CA_DAYS)?);
+    }
+    for name in servers.iter().chain(callers) {
+        let hosts = [name, "localhost", "127.0.0.1", "::1"].map(str::to_owned);
+        let subject = Subject {
+            name,
+            hosts: if servers.contains(name) { &hosts } else { &[] },
+            days: PARTY_DAYS,
+        };
+        made.push(issue(&ca, &subject, None, &out.join(name))?);
+    }
+    Ok(made)
 }
 
 /// A name must be able to stand on a line of an access list.

@@ -3,6 +3,8 @@
 mod agent_server;
 mod certs;
 mod check;
+#[cfg(unix)]
+mod hand_over;
 mod lifetime;
 mod trainee;
 
@@ -20,6 +22,10 @@ pub enum Command {
     Check(Box<check::Arguments>),
     /// Make a CA and certificates for a deployment
     Certs(certs::Arguments),
+    /// Copy a container's results to the host, for their user to own
+    #[cfg(unix)]
+    #[command(hide = true)]
+    HandOver(hand_over::Arguments),
 }
 
 impl Command {
@@ -29,6 +35,8 @@ impl Command {
             Self::Trainee(arguments) => arguments.run(global),
             Self::Check(arguments) => arguments.run(global),
             Self::Certs(arguments) => arguments.run(global),
+            #[cfg(unix)]
+            Self::HandOver(arguments) => arguments.run(),
         }
     }
 }
