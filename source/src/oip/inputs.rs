@@ -7,6 +7,14 @@ use table::{Cell, Field, Kind, Names, Schema, Table};
 use super::settings::Layout;
 use super::wire::{Contents, InferRequest, Parameter, Tensor, TensorMetadata, parameter};
 
+/// One way of writing a request.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Form {
+    pub layout: Layout,
+    /// Whether values travel as packed bytes rather than typed lists.
+    pub raw: bool,
+}
+
 /// What a model's metadata says that it takes.
 pub enum Inputs {
     Unstated,
@@ -59,15 +67,17 @@ impl Inputs {
     }
 
     /// A request that has its inputs and nothing else.
-    pub fn encode(&self, rows: &Table, layout: Layout) -> Result<InferRequest, String> {
-        let (inputs, parameters) = match layout {
+    pub fn encode(&self, rows: &Table, Form { layout, raw }: Form) -> Result<InferRequest, String> {
+        let (mut inputs, parameters): (Vec<Tensor>, _) = match layout {
             Layout::Matrix => (vec![self.matrix(rows)?], HashMap::new()),
             Layout::Columns => {
                 let columns = (0..rows.schema().len()).map(|column| self.column(rows, column));
                 (columns.collect::<Result<_, _>>()?, content_type("pd"))
             }
         };
+        let raw_input_contents = inputs.iter_mut().filter(|_| raw).map(take_raw).collect();
         Ok(InferRequest {
+            raw_input_contents,
             inputs,
             parameters,
             ..InferRequest::default()
@@ -182,29 +192,54 @@ fn push(contents: &mut Contents, datatype: &str, cell: Cell<'_>) -> Result<(), &
         Cell::Category("false") => 0.0,
         Cell::Category(name) => name.parse().map_err(|_| "words")?,
     };
-    let whole = || match number.fract() {
-        0.0 => Ok(number as i64),
+    let within = |low: f64, high: f64| match number.fract() {
+        0.0 if (low..=high).contains(&number) => Ok(number),
+        0.0 => Err("numbers out of range"),
         _ if number.is_nan() => Err("unknown values"),
         _ => Err("fractions"),
     };
-    let out_of_range = |_| "numbers out of range";
+    let signed = |bits| within(-2_f64.powi(bits - 1), 2_f64.powi(bits - 1) - 1.0);
+    let unsigned = |bits| within(0.0, 2_f64.powi(bits) - 1.0);
     match datatype {
         "FP64" => contents.doubles.push(number),
         "FP32" => contents.floats.push(number as f32),
-        "BOOL" => contents.bools.push(whole()? != 0),
-        "INT64" => contents.longs.push(whole()?),
-        "UINT64" => contents
-            .unsigned_longs
-            .push(whole()?.try_into().map_err(out_of_range)?),
-        "INT8" | "INT16" | "INT32" => contents
-            .ints
-            .push(whole()?.try_into().map_err(out_of_range)?),
-        "UINT8" | "UINT16" | "UINT32" => contents
-            .unsigned_ints
-            .push(whole()?.try_into().map_err(out_of_range)?),
-        _ => return Err("ordinary numbers"),
+        "BOOL" => contents.bools.push(unsigned(1)? != 0.0),
+        "INT8" => contents.ints.push(signed(8)? as i32),
+        "INT16" => contents.ints.push(signed(16)? as i32),
+        "INT32" => contents.ints.push(signed(32)? as i32),
+        "INT64" => contents.longs.push(signed(64)? as i64),
+        "UINT8" => contents.unsigned_ints.push(unsigned(8)? as u32),
+        "UINT16" => contents.unsigned_ints.push(unsigned(16)? as u32),
+        "UINT32" => contents.unsigned_ints.push(unsigned(32)? as u32),
+        "UINT64" => contents.unsigned_longs.push(unsigned(64)? as u64),
+        _ => return Err("values"),
     }
     Ok(())
+}
+
+/// Moves a tensor's values out of its typed list.
+fn take_raw(tensor: &mut Tensor) -> Vec<u8> {
+    let contents = tensor.contents.take().unwrap_or_default();
+    let bits = tensor
+        .datatype
+        .trim_start_matches(char::is_alphabetic)
+        .parse()
+        .unwrap_or(8_usize);
+    let integers = (contents.ints.into_iter().map(i128::from))
+        .chain(contents.longs.into_iter().map(i128::from))
+        .chain(contents.unsigned_ints.into_iter().map(i128::from))
+        .chain(contents.unsigned_longs.into_iter().map(i128::from))
+        .chain(contents.bools.into_iter().map(i128::from));
+    let mut raw: Vec<u8> = integers
+        .flat_map(|number| number.to_le_bytes().into_iter().take(bits / 8))
+        .collect();
+    raw.extend(contents.floats.into_iter().flat_map(f32::to_le_bytes));
+    raw.extend(contents.doubles.into_iter().flat_map(f64::to_le_bytes));
+    for text in contents.strings {
+        raw.extend((text.len() as u32).to_le_bytes());
+        raw.extend(text);
+    }
+    raw
 }
 
 /// Exactly the model's columns, in its order and under its names. Categories keep our spelling.
@@ -237,4 +272,35 @@ pub fn arrange(rows: &Table, schema: &Schema) -> Result<Table, String> {
             (kind, _) => kind.clone(),
         }),
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn raw(datatype: &str, cell: Cell<'_>) -> Result<Vec<u8>, &'static str> {
+        let mut contents = Contents::default();
+        push(&mut contents, datatype, cell)?;
+        Ok(take_raw(&mut Tensor {
+            datatype: datatype.into(),
+            contents: Some(contents),
+            ..Tensor::default()
+        }))
+    }
+
+    #[test]
+    fn a_value_is_packed_exactly_or_refused() {
+        assert_eq!(raw("INT16", Cell::Number(-2.0)), Ok(vec![0xFE, 0xFF]));
+        assert_eq!(raw("BOOL", Cell::Category("true")), Ok(vec![1]));
+        assert_eq!(
+            raw("BYTES", Cell::Number(4.0)),
+            Ok(b"\x01\0\0\x004".to_vec())
+        );
+        assert_eq!(
+            raw("INT8", Cell::Number(128.0)),
+            Err("numbers out of range")
+        );
+        assert_eq!(raw("INT64", Cell::Number(0.5)), Err("fractions"));
+        assert_eq!(raw("INT64", Cell::Unknown), Err("unknown values"));
+    }
 }

@@ -23,9 +23,9 @@ use tonic::{Request, Status};
 use transport::{Attempt, Cause, DialOptions, Peer, Security, Target, pushback};
 
 use crate::{Description, Source, SourceError};
-use inputs::Inputs;
+use inputs::{Form, Inputs};
 use outputs::Collector;
-use settings::{Layout, Settings};
+use settings::Settings;
 use wire::grpc_inference_service_client::GrpcInferenceServiceClient as Client;
 
 const TOKEN_VARIABLE: &str = "TUTELAGE_OIP_TOKEN";
@@ -41,11 +41,18 @@ pub(crate) struct ServedModel {
     peer: Peer,
     settings: Settings,
     authorization: Option<AsciiMetadataValue>,
-    model: OnceCell<(Description, Inputs)>,
-    /// The layout that the model first accepted when there was a choice.
-    accepted_layout: OnceLock<Layout>,
+    model: OnceCell<Known>,
+    /// The first form of request that the model accepted.
+    accepted: OnceLock<Form>,
     /// The version that answered first, and must go on answering.
     version: OnceLock<String>,
+}
+
+/// What the server has told us.
+struct Known {
+    description: Description,
+    inputs: Inputs,
+    is_mlserver: bool,
 }
 
 impl ServedModel {
@@ -69,7 +76,7 @@ impl ServedModel {
             settings,
             authorization,
             model: OnceCell::new(),
-            accepted_layout: OnceLock::new(),
+            accepted: OnceLock::new(),
             version: OnceLock::new(),
         })
     }
@@ -84,7 +91,7 @@ impl ServedModel {
         request
     }
 
-    async fn model(&self) -> Result<&(Description, Inputs), SourceError> {
+    async fn model(&self) -> Result<&Known, SourceError> {
         let name = || wire::ModelName {
             name: self.settings.model.clone(),
             version: self.settings.version.clone(),
@@ -95,13 +102,17 @@ impl ServedModel {
             let metadata = client
                 .model_metadata(self.request(&attempt, name()))
                 .await?;
+            let server = client
+                .server_metadata(self.request(&attempt, wire::Nothing {}))
+                .await;
+            let is_mlserver = server.is_ok_and(|server| server.get_ref().name == "mlserver");
             match client
                 .model_ready(self.request(&attempt, name()))
                 .await?
                 .get_ref()
                 .ready
             {
-                true => Ok(metadata.into_inner()),
+                true => Ok((metadata.into_inner(), is_mlserver)),
                 false => Err(pushback::ask_again(
                     Status::unavailable("the model is not ready"),
                     Duration::from_millis(250),
@@ -109,7 +120,7 @@ impl ServedModel {
             }
         };
         let describe = || async {
-            let metadata = self.peer.call(Duration::ZERO, ask).await?;
+            let (metadata, is_mlserver) = self.peer.call(Duration::ZERO, ask).await?;
             let digest =
                 Sha256::new_with_prefix(&self.address).chain_update(metadata.encode_to_vec());
             let inputs = Inputs::new(metadata.inputs).map_err(|problem| self.unusable(problem))?;
@@ -125,16 +136,41 @@ impl ServedModel {
                 fingerprint: format!("{:x}", digest.finalize()),
                 budget_left: None,
             };
-            Ok((description, inputs))
+            Ok(Known {
+                description,
+                inputs,
+                is_mlserver,
+            })
         };
         self.model.get_or_try_init(describe).await
+    }
+
+    /// The forms of request to try, in order. MLServer can give scikit-learn's text labels only in
+    /// a raw reply, while KServe builds a data frame only from typed lists.
+    fn forms(&self, known: &Known, rows: &Table) -> Vec<Form> {
+        let layouts = (self.settings.layout)
+            .map_or_else(|| known.inputs.layouts(rows), |layout| vec![layout]);
+        if let Some(&form) = self
+            .accepted
+            .get()
+            .filter(|form| layouts.contains(&form.layout))
+        {
+            return vec![form];
+        }
+        let raws: &[bool] = if known.is_mlserver {
+            &[true]
+        } else {
+            &[false, true]
+        };
+        let with_each = |layout| raws.iter().map(move |&raw| Form { layout, raw });
+        layouts.into_iter().flat_map(with_each).collect()
     }
 
     async fn classify_as(
         &self,
         rows: &Table,
         inputs: &Inputs,
-        layout: Layout,
+        form: Form,
     ) -> Result<Labels, SourceError> {
         let mut labels = Collector::new(self.settings.classes.clone());
         let mut most = (MOST_CELLS / rows.schema().len().max(1)).max(1);
@@ -143,7 +179,7 @@ impl ServedModel {
             let count = size.min(most).min(rows.rows() - labels.rows());
             let batch = rows.slice(labels.rows()..labels.rows() + count);
             let request = inputs
-                .encode(&batch, layout)
+                .encode(&batch, form)
                 .map_err(|problem| self.unusable(problem))?;
             let started = Instant::now();
             match self
@@ -207,39 +243,33 @@ impl ServedModel {
 #[async_trait]
 impl Source for ServedModel {
     async fn describe(&self) -> Result<Description, SourceError> {
-        Ok(self.model().await?.0.clone())
+        Ok(self.model().await?.description.clone())
     }
 
     async fn classify(&self, rows: &Table) -> Result<Labels, SourceError> {
-        let (description, inputs) = self.model().await?;
-        let rows =
-            inputs::arrange(rows, &description.schema).map_err(|problem| self.unusable(problem))?;
-        let mut layouts = self
-            .settings
-            .layout
-            .map_or_else(|| inputs.layouts(&rows), |layout| vec![layout]);
-        if let (Some(&accepted), [_, _]) = (self.accepted_layout.get(), &*layouts) {
-            layouts = vec![accepted];
-        }
+        let known = self.model().await?;
+        let rows = inputs::arrange(rows, &known.description.schema)
+            .map_err(|problem| self.unusable(problem))?;
         let mut refusals = Vec::new();
-        for &layout in &layouts {
-            match self.classify_as(&rows, inputs, layout).await {
+        for form in self.forms(known, &rows) {
+            match self.classify_as(&rows, &known.inputs, form).await {
                 Err(SourceError::Call(error))
                     if matches!(error.cause, Cause::Request | Cause::Server) =>
                 {
-                    refusals.push(error.problem)
+                    refusals.push((form.layout, error.problem));
                 }
-                Ok(labels) if layouts.len() > 1 && rows.rows() > 0 => {
-                    self.accepted_layout.get_or_init(|| layout);
+                Ok(labels) if rows.rows() > 0 => {
+                    self.accepted.get_or_init(|| form);
                     return Ok(labels);
                 }
                 outcome => return outcome,
             }
         }
-        refusals.dedup();
+        refusals.dedup_by(|later, earlier| later.0 == earlier.0 || later.1 == earlier.1);
+        let reasons: Vec<String> = refusals.into_iter().map(|(_, problem)| problem).collect();
         Err(self.unusable(format!(
             "the model refused the rows ({}); send just its columns, in its order, as in MODEL?columns=A,B:text",
-            refusals.join("; and column by column: ")
+            reasons.join("; and column by column: ")
         )))
     }
 }

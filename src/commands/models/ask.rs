@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use clap::Args;
 use learners::Model;
 use source::{Address, Source, SourceError};
@@ -188,7 +188,7 @@ async fn classify_with_or_without_last(
     source: &dyn Source,
     rows: &Table,
     progress: &Progress,
-) -> Result<Labels, SourceError> {
+) -> anyhow::Result<Labels> {
     const MOST_CLASSES: usize = 50;
     let outcome = source.classify(rows).await;
     let last = rows.schema().len().saturating_sub(1);
@@ -203,11 +203,17 @@ async fn classify_with_or_without_last(
         other => matches!(other, Err(SourceError::Unusable { .. })),
     };
     if !refused || last == 0 || !may_be_class() {
-        return outcome;
+        return Ok(outcome?);
     }
-    let labels = source
-        .classify(&rows.select(|column| column < last))
-        .await?;
+    let labels = match (
+        source.classify(&rows.select(|column| column < last)).await,
+        outcome,
+    ) {
+        (Ok(labels), _) => labels,
+        (Err(_), first) => {
+            return first.map_err(|error| anyhow!("{error}; name any class column with --target"));
+        }
+    };
     progress.note(format!("The model takes the rows only without the last column, {:?}, which was taken as the class.", rows.schema().names()[last]));
     Ok(labels)
 }
