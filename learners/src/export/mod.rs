@@ -15,7 +15,7 @@ use crate::{Body, Model};
 
 pub use dot::dot;
 pub use python::python;
-pub use sql::sql;
+pub use sql::{Dialect, sql};
 
 /// The model is of a kind that has no rules to write down.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use learners::{Model, export};
+use learners::Model;
+use learners::export::{self, Dialect};
 use serde_json::json;
 
 use crate::commands::Global;
@@ -20,6 +21,9 @@ pub struct Show {
     /// The table that the SQL reads
     #[arg(long, value_name = "NAME", default_value = "data")]
     table: String,
+    /// Write the SQL for PostgreSQL rather than SQLite
+    #[arg(long)]
+    postgres: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -40,7 +44,8 @@ impl Show {
         let text = match self.format {
             Format::Text => model.to_string(),
             Format::Dot => export::dot(&model)?,
-            Format::Sql => export::sql(&model, &self.table)?,
+            Format::Sql if self.postgres => export::sql(&model, &self.table, Dialect::Postgres)?,
+            Format::Sql => export::sql(&model, &self.table, Dialect::Sqlite)?,
             Format::Python => export::python(&model)?,
         };
         if !global.json {

@@ -11,9 +11,16 @@ use super::{Exportable, NotExportable, exportable, join, lines};
 use crate::Model;
 use answer::Writer;
 
+/// The database that a query is for. The two differ only in how they read dates.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
 /// A query that gives the rows of `table` with a further column, `prediction`. A dot in `table`
 /// separates a schema from the table's name.
-pub fn sql(model: &Model, table: &str) -> Result<String, NotExportable> {
+pub fn sql(model: &Model, table: &str, dialect: Dialect) -> Result<String, NotExportable> {
     let writer = Writer(model);
     let answer = match exportable(model)? {
         Exportable::Tree(tree) => writer.tree(tree),
@@ -24,7 +31,7 @@ pub fn sql(model: &Model, table: &str) -> Result<String, NotExportable> {
     let mut known: Vec<String> = model
         .used_columns()
         .into_iter()
-        .map(|column| reading(&model.schema().fields()[column]))
+        .map(|column| reading(&model.schema().fields()[column], dialect))
         .collect();
     if known.is_empty() {
         known.push("1".into());
@@ -46,7 +53,7 @@ fn text(text: &str) -> String {
 }
 
 /// Columns may be of any type, since an imported CSV file is all text.
-fn reading(field: &Field) -> String {
+fn reading(field: &Field, dialect: Dialect) -> String {
     let name = identifier(&field.name);
     let spelled = format!("TRIM(CAST(given.{name} AS TEXT))");
     let value = match &field.kind {
@@ -54,7 +61,12 @@ fn reading(field: &Field) -> String {
             "CASE WHEN LTRIM({spelled}, '0123456789+-.eE') = '' AND LTRIM({spelled}, '+-.eE') <> '' \
              THEN CAST(given.{name} AS DOUBLE PRECISION) END"
         ),
-        Kind::Date => format!("strftime('%s', {spelled}) / 86400.0"),
+        Kind::Date => match dialect {
+            Dialect::Sqlite => format!("strftime('%s', {spelled}) / 86400.0"),
+            Dialect::Postgres => format!(
+                "CAST(FLOOR(EXTRACT(EPOCH FROM CAST(NULLIF({spelled}, '') AS TIMESTAMP))) AS DOUBLE PRECISION) / 86400"
+            ),
+        },
         Kind::Categorical(names) => category(&spelled, names),
     };
     format!("{value} AS {name}")
