@@ -4,6 +4,10 @@ use table::{Column, Table, UNKNOWN};
 
 use super::Feature;
 
+/// With enough rows, a numeric column gets a slope for each quarter of its values.
+const MAX_PIECES: usize = 4;
+const ROWS_PER_PIECE: usize = 150;
+
 /// A term before its points are known. Its values are divided by `scale`, so that one penalty
 /// suits every column.
 pub struct Input {
@@ -112,17 +116,28 @@ fn stretches(numbers: &[f64]) -> Vec<(Feature, f64)> {
     if low == high {
         (low, high) = (known[0], known[last]);
     }
-    let centre = known[last / 2];
-    let count = known.len() as f64;
-    let offsets = || {
-        known
-            .iter()
-            .map(|number| (number.clamp(low, high) - centre) / (high - low))
+    let pieces = (known.len() / ROWS_PER_PIECE).clamp(1, MAX_PIECES);
+    let mut edges: Vec<f64> = (1..pieces)
+        .map(|piece| known[last * piece / pieces].clamp(low, high))
+        .collect();
+    edges.insert(0, low);
+    edges.push(high);
+    edges.dedup();
+    let piece = |pair: &[f64]| {
+        let (low, high) = (pair[0], pair[1]);
+        let centre = known[last / 2].clamp(low, high);
+        let count = known.len() as f64;
+        let offsets = || {
+            known
+                .iter()
+                .map(|number| (number.clamp(low, high) - centre) / (high - low))
+        };
+        let mean = offsets().sum::<f64>() / count;
+        let spread = (offsets().map(|offset| (offset - mean).powi(2)).sum::<f64>() / count).sqrt();
+        // Two standard deviations put a number on a par with a yes-or-no term.
+        let scale = 2.0 * spread * (high - low);
+        let usable = scale.is_normal() && (f64::from(f32::MAX) / scale).is_finite();
+        usable.then_some((Feature::Amount { low, high, centre }, scale))
     };
-    let mean = offsets().sum::<f64>() / count;
-    let spread = (offsets().map(|offset| (offset - mean).powi(2)).sum::<f64>() / count).sqrt();
-    // Two standard deviations put a number on a par with a yes-or-no term.
-    let scale = 2.0 * spread * (high - low);
-    let usable = scale.is_normal() && (f64::from(f32::MAX) / scale).is_finite();
-    Vec::from_iter(usable.then_some((Feature::Amount { low, high, centre }, scale)))
+    edges.windows(2).filter_map(piece).collect()
 }

@@ -64,6 +64,9 @@ impl<'a> Loss<'a> {
         let width = self.stride() / LANES;
         let mut scores = vec![[0.0; LANES]; width];
         for (row, entries) in self.design.rows.iter().enumerate() {
+            if self.targets.row(row).iter().all(|&weight| weight == 0.0) {
+                continue;
+            }
             for (block, scores) in scores.iter_mut().enumerate() {
                 let mut sum = [0.0; LANES];
                 for &(position, value) in entries {

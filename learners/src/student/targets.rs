@@ -47,9 +47,30 @@ impl SoftTargets {
         &self.weights[row * self.classes..][..self.classes]
     }
 
-    /// The class with the most weight; the first wins a tie.
-    pub fn label(&self, row: usize) -> u32 {
-        first_highest(self.row(row))
+    /// The weight of each class over all rows.
+    pub fn class_weights(&self) -> Vec<f32> {
+        let of_class = |class: usize| {
+            self.weights
+                .iter()
+                .skip(class)
+                .step_by(self.classes)
+                .map(|&weight| f64::from(weight))
+                .sum::<f64>() as f32
+        };
+        (0..self.classes).map(of_class).collect()
+    }
+
+    pub fn weight(&self) -> f32 {
+        self.class_weights().iter().sum()
+    }
+
+    /// The same targets with no weight on the rows that are `left_out`.
+    pub fn without(&self, left_out: &[bool]) -> Self {
+        let mut kept = self.clone();
+        let rows = kept.weights.chunks_mut(self.classes).zip(left_out);
+        rows.filter(|(_, left_out)| **left_out)
+            .for_each(|(weights, _)| weights.fill(0.0));
+        kept
     }
 }
 
