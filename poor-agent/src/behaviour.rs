@@ -1,0 +1,90 @@
+use serde::Serialize;
+use table::Names;
+
+/// A member's problem-solving behaviour table: how it fares on the own cases, class by class.
+#[derive(Debug, Clone, Serialize)]
+#[serde(transparent)]
+pub struct Behaviour(pub Vec<ClassBehaviour>);
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ClassBehaviour {
+    pub class: String,
+    /// Own cases of this class that the member solved.
+    pub correct: usize,
+    /// Own cases of this class that it did not.
+    pub incorrect: usize,
+    /// Own cases of any class to which it gave this one.
+    pub proposed: usize,
+    /// The paper's confidence degree, `correct / proposed`; 0 for a class never proposed.
+    pub confidence: f64,
+}
+
+impl Behaviour {
+    /// From each case's (true class, member's answer).
+    pub(crate) fn new(classes: &Names, cases: impl IntoIterator<Item = (u32, u32)>) -> Self {
+        let blank = |class: &String| ClassBehaviour {
+            class: class.clone(),
+            correct: 0,
+            incorrect: 0,
+            proposed: 0,
+            confidence: 0.0,
+        };
+        let mut rows: Vec<ClassBehaviour> = classes.iter().map(blank).collect();
+        for (truth, answer) in cases {
+            let row = &mut rows[truth as usize];
+            *if answer == truth {
+                &mut row.correct
+            } else {
+                &mut row.incorrect
+            } += 1;
+            if let Some(row) = rows.get_mut(answer as usize) {
+                row.proposed += 1;
+            }
+        }
+        for row in &mut rows {
+            row.confidence = row.correct as f64 / row.proposed.max(1) as f64;
+        }
+        Self(rows)
+    }
+
+    pub fn cases(&self) -> usize {
+        self.0.iter().map(|row| row.correct + row.incorrect).sum()
+    }
+
+    pub fn accuracy(&self) -> f64 {
+        self.0.iter().map(|row| row.correct).sum::<usize>() as f64 / self.cases().max(1) as f64
+    }
+
+    /// Cohen's kappa: 1 for a member that is always right, 0 for one that might as well guess.
+    pub(crate) fn skill(&self) -> f64 {
+        let by_chance: usize = self
+            .0
+            .iter()
+            .map(|row| (row.correct + row.incorrect) * row.proposed)
+            .sum();
+        let by_chance = by_chance as f64 / (self.cases().max(1) as f64).powi(2);
+        if by_chance < 1.0 {
+            (self.accuracy() - by_chance) / (1.0 - by_chance)
+        } else {
+            0.0
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn confidence_is_the_share_of_proposals_that_were_right() {
+        let classes = Names::from_iter(["a", "b", "c"]);
+        let table = Behaviour::new(
+            &classes,
+            [(0, 0), (0, 0), (1, 0), (2, 1), (1, table::UNKNOWN)],
+        );
+        let confidence: Vec<f64> = table.0.iter().map(|row| row.confidence).collect();
+        assert_eq!(confidence, [2.0 / 3.0, 0.0, 0.0]);
+        assert_eq!((table.0[1].correct, table.0[1].incorrect), (0, 2));
+        assert!((table.skill() - (0.4 - 0.32) / 0.68).abs() < 1e-12);
+    }
+}

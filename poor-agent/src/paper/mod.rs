@@ -1,0 +1,232 @@
+//! Puertas & Armengol's method: ask about the own cases, keep a behaviour table and a theory for
+//! each member, and let the theories vote.
+
+mod aggregation;
+
+use learners::voting::{Committee, Voter};
+use learners::{Body, Model, indie};
+use table::random::{permutation, seeded};
+use table::{Dataset, Labels, Table, UNKNOWN};
+
+use crate::estimate::Folds;
+use crate::interview::Interview;
+use crate::{AgentError, Behaviour, Event, Outcome, Summary, alone};
+
+pub use aggregation::Aggregate;
+
+const OWN_VOTER: &str = "own cases";
+/// With `best`, the share of the own cases that every member is asked before the choice.
+const AUDITION_SHARE: usize = 3;
+
+/// The paper's future work. The defaults are the paper itself.
+#[derive(Debug, Clone, Default)]
+pub struct PaperOptions {
+    pub aggregate: Aggregate,
+    /// Lets the theory of the own cases vote beside the members'.
+    pub own_voter: bool,
+    /// Asks only this many members about all the cases: those that do best on the first third.
+    pub best: Option<usize>,
+    /// A model from an earlier run, whose theories are kept beside the new members'.
+    pub extend: Option<Model>,
+    /// Saves the work of cross-validation for a caller that has test rows.
+    pub skip_estimate: bool,
+}
+
+/// The own cases in the order that they are sent.
+fn shuffled_cases(interview: &Interview) -> Result<Dataset, AgentError> {
+    let cases = interview
+        .own_cases()?
+        .ok_or(AgentError::PaperNeedsClasses)?;
+    Ok(cases.take(&permutation(
+        cases.rows(),
+        &mut seeded(interview.settings.seed, 0),
+    )))
+}
+
+pub(crate) fn first_round(
+    interview: &Interview,
+    options: &PaperOptions,
+) -> Result<Table, AgentError> {
+    let cases = shuffled_cases(interview)?;
+    let rows = if options.best.is_some() {
+        cases.rows().div_ceil(AUDITION_SHARE)
+    } else {
+        cases.rows()
+    };
+    Ok(cases.table().slice(0..rows))
+}
+
+pub(crate) fn learn(
+    mut interview: Interview,
+    options: &PaperOptions,
+) -> Result<Outcome, AgentError> {
+    let kept = options
+        .extend
+        .as_ref()
+        .map(saved_voters)
+        .transpose()?
+        .unwrap_or_default();
+    let answers = acquire(&mut interview, options)?;
+    (interview.progress)(Event::Learning);
+
+    let mut cases = shuffled_cases(&interview)?;
+    if let Some(saved) = &options.extend {
+        // The saved theories are written in the saved model's codes, so those must stand.
+        let classes = saved.classes().union(cases.classes());
+        let labels = Labels {
+            codes: cases.labels().align(&classes),
+            classes,
+        };
+        cases = Dataset::new(cases.table().align(saved.schema()), cases.target(), labels)?;
+    }
+    let mut witnesses = Vec::new();
+    for (seat, codes) in interview.seats.iter_mut().zip(answers) {
+        let answers = Labels {
+            classes: interview.classes.clone(),
+            codes,
+        }
+        .align(cases.classes());
+        if !answers.is_empty() {
+            let pairs = cases.codes().iter().copied().zip(answers.iter().copied());
+            seat.summary.behaviour = Some(Behaviour::new(cases.classes(), pairs));
+            witnesses.push((seat.summary.name.clone(), answers));
+        }
+    }
+    if options.own_voter {
+        witnesses.push((OWN_VOTER.to_owned(), cases.codes().to_vec()));
+    }
+    let evidence = Evidence {
+        cases: &cases,
+        witnesses,
+        kept,
+    };
+    let seed = interview.settings.seed;
+    let committee_from = |rows: &[usize]| -> Result<Committee, AgentError> {
+        Ok(Committee {
+            voters: evidence.voters(rows),
+            aggregation: options.aggregate.fit(&evidence, rows, seed)?,
+        })
+    };
+    let all: Vec<usize> = (0..cases.rows()).collect();
+    let model = Model::new(Body::Committee(committee_from(&all)?), &cases);
+
+    let settings = interview.settings;
+    let mut summary = Summary::new(interview, &model);
+    if !options.skip_estimate && options.extend.is_none() {
+        let folds = Folds::new(&cases, &mut seeded(seed, 1));
+        let asking = folds.held_out(|learn_from, held_out| {
+            let tied = committee_from(learn_from)?.candidates(&cases.table().take(held_out));
+            Ok::<_, AgentError>(
+                tied.iter()
+                    .zip(held_out)
+                    .map(|(tied, &case)| *tied == [cases.codes()[case]])
+                    .collect(),
+            )
+        })?;
+        summary.judge(&asking, &alone::held_out(&cases, &folds, settings)?);
+    }
+    Ok(Outcome { model, summary })
+}
+
+/// Each member's answers to the first of the shuffled cases; none for a member that is out.
+fn acquire(interview: &mut Interview, options: &PaperOptions) -> Result<Vec<Vec<u32>>, AgentError> {
+    let cases = shuffled_cases(interview)?;
+    let first = first_round(interview, options)?;
+    let rounds = 1 + usize::from(options.best.is_some());
+    let mut answers = vec![Vec::new(); interview.seats.len()];
+    (interview.progress)(Event::Asking {
+        round: 1,
+        rounds,
+        rows: first.rows(),
+    });
+    interview.ask(&first, &mut answers)?;
+    let Some(best) = options.best else {
+        return Ok(answers);
+    };
+    // The sort is stable, so the member named first wins a tie.
+    let mut ranking: Vec<usize> = (0..answers.len())
+        .filter(|&member| interview.seats[member].is_in())
+        .collect();
+    let solved = |member: usize| {
+        answers[member]
+            .iter()
+            .zip(cases.codes())
+            .filter(|(answer, truth)| answer == truth)
+            .count()
+    };
+    ranking.sort_by_key(|&member| std::cmp::Reverse(solved(member)));
+    for &member in ranking.iter().skip(best.max(1)) {
+        interview.seats[member].allowance = 0;
+        answers[member].clear();
+    }
+    let rest = cases.table().slice(first.rows()..cases.rows());
+    (interview.progress)(Event::Asking {
+        round: 2,
+        rounds,
+        rows: rest.rows(),
+    });
+    interview.ask(&rest, &mut answers)?;
+    if answers.iter().all(Vec::is_empty) {
+        return Err(AgentError::NoAnswers);
+    }
+    Ok(answers)
+}
+
+fn saved_voters(model: &Model) -> Result<Vec<Voter>, AgentError> {
+    match model.body() {
+        Body::Committee(committee) => Ok(committee.voters.clone()),
+        _ => Err(AgentError::NotExtendable),
+    }
+}
+
+/// What the acquisition phase leaves, from which theories are induced without asking again.
+struct Evidence<'a> {
+    cases: &'a Dataset,
+    /// Each voter's name and its answers to the first cases.
+    witnesses: Vec<(String, Vec<u32>)>,
+    kept: Vec<Voter>,
+}
+
+impl Evidence<'_> {
+    /// The learning phase on the given cases. A new theory replaces a kept one of the same name.
+    fn voters(&self, rows: &[usize]) -> Vec<Voter> {
+        let classes = self.cases.classes();
+        let is_replaced =
+            |voter: &Voter| self.witnesses.iter().any(|(name, _)| *name == voter.name);
+        let mut voters: Vec<Voter> = self
+            .kept
+            .iter()
+            .filter(|voter| !is_replaced(voter))
+            .cloned()
+            .collect();
+        voters
+            .iter_mut()
+            .for_each(|voter| voter.confidence.resize(classes.len(), 0.0));
+        for (name, answers) in &self.witnesses {
+            let asked: Vec<usize> = rows
+                .iter()
+                .copied()
+                .filter(|&row| row < answers.len())
+                .collect();
+            let pairs = || {
+                asked
+                    .iter()
+                    .map(|&row| (self.cases.codes()[row], answers[row]))
+            };
+            // A case that the member failed is a negative example for every class.
+            let solved: Vec<u32> = pairs()
+                .map(|(truth, answer)| if truth == answer { truth } else { UNKNOWN })
+                .collect();
+            voters.push(Voter {
+                name: name.clone(),
+                theory: indie::induce(&self.cases.table().take(&asked), &solved, classes.len()),
+                confidence: Behaviour::new(classes, pairs())
+                    .0
+                    .iter()
+                    .map(|row| row.confidence)
+                    .collect(),
+            });
+        }
+        voters
+    }
+}
