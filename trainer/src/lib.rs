@@ -1,3 +1,68 @@
 //! The teaching loop and its strategies.
+//!
+//! [`teach`] holds the logic and does no I/O: it reaches the two parties through [`Teacher`] and
+//! [`Pupil`]. [`driver`] puts those over gRPC, and [`LocalPupil`] is a pupil in this process.
 
+pub mod driver;
+mod error;
+mod guided;
+mod lesson;
+mod map;
+mod paper;
+mod parties;
+mod random;
 pub mod remote;
+mod settings;
+mod summary;
+mod supply;
+
+use table::{Dataset, Table};
+
+pub use error::TeachError;
+pub use map::{MAP_SIDE, RegionMap};
+pub use parties::{LocalPupil, Pupil, Subject, Teacher};
+pub use settings::{Method, PaperOptions, Settings};
+pub use summary::{Round, Stop, Summary};
+
+use lesson::Lesson;
+
+/// What a lesson leaves at the trainer's end; the model is the pupil's.
+pub struct Outcome {
+    pub summary: Summary,
+    /// Every labelled example, in the order sent.
+    pub examples: Dataset,
+    /// For two numeric columns, if the settings ask for it.
+    pub map: Option<RegionMap>,
+}
+
+/// Teaches `pupil` what `teacher` knows. `rows` show where to draw examples; a teacher whose
+/// model is at hand can do without.
+pub fn teach(
+    teacher: &dyn Teacher,
+    rows: Option<&Table>,
+    pupil: &mut dyn Pupil,
+    settings: &Settings,
+    progress: &dyn Fn(&Round),
+) -> Result<Outcome, TeachError> {
+    let mut lesson = Lesson::prepare(teacher, rows, pupil, settings, progress)?;
+    let stop = match &settings.method {
+        Method::Guided => guided::teach(&mut lesson)?,
+        Method::Paper(options) => paper::teach(&mut lesson, options)?,
+        Method::Random => random::teach(&mut lesson)?,
+    };
+    lesson.finish(stop)
+}
+
+/// The labelled examples that [`teach`] would send first. No trainee is contacted.
+pub fn first_round(
+    teacher: &dyn Teacher,
+    rows: Option<&Table>,
+    settings: &Settings,
+) -> Result<Dataset, TeachError> {
+    let mut eavesdropper = parties::FirstBatch(None);
+    let outcome = teach(teacher, rows, &mut eavesdropper, settings, &|_| {});
+    match eavesdropper.0 {
+        Some(examples) => Ok(examples),
+        None => outcome.map(|outcome| outcome.examples),
+    }
+}

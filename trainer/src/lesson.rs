@@ -1,0 +1,197 @@
+//! What every strategy shares: the parties, the example limit, and the record of what was sent.
+
+use table::random::{Random, seeded};
+use table::score::Evaluation;
+use table::{Dataset, Labels, Table};
+
+use crate::supply::Supply;
+use crate::{
+    Method, Outcome, Pupil, RegionMap, Round, Settings, Stop, Subject, Summary, TeachError, Teacher,
+};
+
+/// The questions of the closing exam, which no choice of example has seen.
+const FRESH_QUESTIONS: usize = 2_000;
+
+pub struct Lesson<'a> {
+    pub teacher: &'a dyn Teacher,
+    pub supply: Supply,
+    pub random: Random,
+    subject: Subject,
+    pupil: &'a mut dyn Pupil,
+    settings: &'a Settings,
+    progress: &'a dyn Fn(&Round),
+    sent: Option<Dataset>,
+    rounds: Vec<Round>,
+    questions: usize,
+    teacher_queries: usize,
+}
+
+impl<'a> Lesson<'a> {
+    pub fn prepare(
+        teacher: &'a dyn Teacher,
+        rows: Option<&Table>,
+        pupil: &'a mut dyn Pupil,
+        settings: &'a Settings,
+        progress: &'a dyn Fn(&Round),
+    ) -> Result<Self, TeachError> {
+        let subject = teacher.subject()?;
+        let mut random = seeded(settings.seed, 0);
+        let supply = match (settings.method, teacher.model()) {
+            // The paper's trainer no longer has the rows that it learned from.
+            (Method::Paper(_), Some(model)) => Supply::of_model(model),
+            (_, model) => Supply::new(&subject, model, rows, &mut random)?,
+        };
+        Ok(Self {
+            teacher,
+            supply,
+            random,
+            subject,
+            pupil,
+            settings,
+            progress,
+            sent: None,
+            rounds: Vec::new(),
+            questions: 0,
+            teacher_queries: 0,
+        })
+    }
+
+    /// The examples that may still be sent.
+    pub fn room(&self) -> usize {
+        self.settings.examples - self.sent.as_ref().map_or(0, Dataset::rows)
+    }
+
+    /// The rows that the teacher will still label.
+    pub fn teacher_allowance(&self) -> usize {
+        let budget = self
+            .subject
+            .budget_left
+            .and_then(|left| usize::try_from(left).ok());
+        budget
+            .unwrap_or(usize::MAX)
+            .saturating_sub(self.teacher_queries)
+    }
+
+    /// Up to `count` distinct labelled rows. A fifth of a teacher's budget is left for the exam.
+    pub fn draw(&mut self, count: usize) -> Result<Dataset, TeachError> {
+        let allowance = self.teacher_allowance();
+        let rows = self
+            .supply
+            .draw(count.min(allowance - allowance / 5), &mut self.random)?;
+        self.label(rows)
+    }
+
+    /// The rows to which the teacher gives a class, with that class.
+    pub fn label(&mut self, rows: Table) -> Result<Dataset, TeachError> {
+        let labels = self.ask_teacher(&rows)?;
+        // The pupil learns the list of classes with its first batch.
+        if self.sent.is_none() {
+            self.subject.classes = self.subject.classes.union(&labels.classes);
+        }
+        self.dataset(rows, labels.align(&self.subject.classes))
+    }
+
+    pub fn dataset(&self, rows: Table, codes: Vec<u32>) -> Result<Dataset, TeachError> {
+        let labels = Labels {
+            classes: self.subject.classes.clone(),
+            codes,
+        };
+        Ok(Dataset::new(rows, &self.subject.target, labels)?)
+    }
+
+    pub fn ask_teacher(&mut self, rows: &Table) -> Result<Labels, TeachError> {
+        self.teacher_queries += rows.rows();
+        self.teacher.label(rows)
+    }
+
+    pub fn ask_pupil(&mut self, rows: &Table) -> Result<Labels, TeachError> {
+        self.questions += rows.rows();
+        self.pupil.test(rows)
+    }
+
+    /// Sends as many of `examples` as the limit allows, then asks the `exam` without its classes.
+    /// Gives the pupil's answers in the lesson's codes.
+    pub fn round(&mut self, examples: &Dataset, exam: &Dataset) -> Result<Vec<u32>, TeachError> {
+        let examples = examples.take(&Vec::from_iter(0..examples.rows().min(self.room())));
+        if self.sent.is_none() && examples.rows() == 0 {
+            return Err(TeachError::NoExamples);
+        }
+        self.pupil.train(&examples)?;
+        self.sent
+            .get_or_insert_with(|| examples.take(&[]))
+            .append(&examples);
+        let answers = self.ask_pupil(exam.table())?.align(exam.classes());
+        let round = Round {
+            number: self.rounds.len() + 1,
+            examples: self.settings.examples - self.room(),
+            questions: exam.rows(),
+            mistakes: mistakes(&answers, exam).count(),
+        };
+        (self.progress)(&round);
+        self.rounds.push(round);
+        Ok(answers)
+    }
+
+    pub fn finish(mut self, stopped: Stop) -> Result<Outcome, TeachError> {
+        let examples = self.sent.clone().ok_or(TeachError::NoExamples)?;
+        let count = FRESH_QUESTIONS.min(self.teacher_allowance());
+        let fresh = self
+            .supply
+            .draw(count, &mut seeded(self.settings.seed, 1))?;
+        let exam = Evaluation::new(&self.ask_teacher(&fresh)?, &self.ask_pupil(&fresh)?);
+        let map = if self.settings.map {
+            RegionMap::chart(&mut self)?
+        } else {
+            None
+        };
+        self.pupil.finish()?;
+        let stores_rows = self
+            .teacher
+            .model()
+            .is_some_and(|model| model.body().stored_cases().is_some());
+        let summary = Summary {
+            method: match self.settings.method {
+                Method::Guided => "guided",
+                Method::Paper(_) => "paper",
+                Method::Random => "random",
+            },
+            target: self.subject.target,
+            examples_sent: examples.rows(),
+            questions: self.questions,
+            teacher_queries: self.teacher_queries,
+            sent_own_rows: stores_rows && matches!(self.settings.method, Method::Paper(_)),
+            columns_sent: self.supply.schema.names().to_vec(),
+            columns_missing: self.supply.columns_missing,
+            agreement: exam.accuracy(),
+            interval: exam.interval(),
+            stopped,
+            rounds: self.rounds,
+        };
+        Ok(Outcome {
+            summary,
+            examples,
+            map,
+        })
+    }
+}
+
+/// The rows of `exam` whose answer is not their class.
+pub fn mistakes<'a>(answers: &'a [u32], exam: &'a Dataset) -> impl Iterator<Item = usize> + 'a {
+    answers
+        .iter()
+        .zip(exam.codes())
+        .enumerate()
+        .filter(|(_, (answer, class))| answer != class)
+        .map(|(row, _)| row)
+}
+
+/// How many examples should have been sent after each round: a small first batch, and half as
+/// many again each time, so that the rounds grow only with the logarithm of the limit.
+pub fn milestones(limit: usize) -> Vec<usize> {
+    const FIRST_BATCH: usize = 12;
+    let earlier =
+        |&later: &usize| Some(later - later / 3).filter(|&earlier| earlier >= FIRST_BATCH);
+    let mut milestones: Vec<usize> = std::iter::successors(Some(limit), earlier).collect();
+    milestones.reverse();
+    milestones
+}
