@@ -1,0 +1,28 @@
+use askama::Template;
+
+use crate::percent;
+
+/// Shares from 0 to 1 side by side. The first is the one that the page is about.
+#[derive(Template)]
+#[template(path = "bars.html")]
+pub struct Bars(pub Vec<Bar>);
+
+pub struct Bar {
+    pub name: String,
+    pub share: f64,
+    pub interval: (f64, f64),
+}
+
+impl Bar {
+    fn width(&self) -> String {
+        percent(self.share)
+    }
+
+    fn whisker(&self) -> String {
+        format!(
+            "left: {}; width: {}",
+            percent(self.interval.0),
+            percent(self.interval.1 - self.interval.0)
+        )
+    }
+}
