@@ -1,0 +1,172 @@
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use clap::{Args, Subcommand};
+use lab::{LabError, Study};
+use learners::Learner;
+use table::Dataset;
+
+use super::outputs::Outputs;
+use super::{MAX_ROWS, count};
+use crate::commands::Global;
+use crate::options::data::{self, DataOptions};
+use crate::terminal::{Progress, grid};
+
+#[derive(Subcommand)]
+pub enum Experiment {
+    /// Puertas & Armengol's Table 1, their future work, and probing
+    #[command(
+        after_help = "Examples:\n  tutelage experiment committee --probe-splits 20\n  \
+        tutelage experiment committee --data mine.csv --own 80"
+    )]
+    Committee {
+        /// The random splits that the paper's method runs on
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = count(1..=10_000))]
+        splits: usize,
+        /// The splits that probing runs on; each takes about as long as all the paper's together
+        #[arg(long, value_name = "N", default_value_t = 3, value_parser = count(0..=10_000))]
+        probe_splits: usize,
+        /// The points of probing's learning curve
+        #[arg(long, value_name = "ROWS,...", value_delimiter = ',', default_value = "100,500,5000", value_parser = count(1..=MAX_ROWS))]
+        queries: Vec<usize>,
+        /// With --data: the poor agent's cases
+        #[arg(long, value_name = "ROWS", default_value_t = 50, requires = "data", value_parser = count(2..=MAX_ROWS))]
+        own: usize,
+        /// With --data: the most cases that a member holds
+        #[arg(long, value_name = "ROWS", default_value_t = 300, requires = "data", value_parser = count(1..=MAX_ROWS))]
+        member_rows: usize,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Sen & Kar's learning curves, with guided teaching beside their loop
+    #[command(after_help = "Examples:\n  tutelage experiment teaching\n  \
+        tutelage experiment teaching --data mine.csv --trainee-learner svm")]
+    Teaching {
+        /// The teacher [default: ib2 as in the paper, and forest for --data]
+        #[arg(long, value_name = "LEARNER")]
+        teacher_learner: Option<Learner>,
+        #[arg(long, value_name = "LEARNER", default_value_t = Learner::C45)]
+        trainee_learner: Learner,
+        /// The points of the learning curves
+        #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "50,100,200,500", value_parser = count(1..=MAX_ROWS))]
+        examples: Vec<usize>,
+        /// How many times to repeat the five-fold cross-validation
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(1..=1_000))]
+        repeats: usize,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Your own table, in place of the paper's data
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
+    reading: DataOptions,
+}
+
+impl Experiment {
+    pub fn run(self, global: Global) -> anyhow::Result<()> {
+        let seed = global.seed;
+        match self {
+            Self::Committee {
+                splits,
+                probe_splits,
+                queries,
+                own,
+                member_rows,
+                common,
+            } => common.run(global, |data, progress| {
+                let options = lab::committee::Options {
+                    data,
+                    own_cases: own,
+                    member_cases: member_rows,
+                    splits,
+                    probe_splits,
+                    queries: rising(queries),
+                    seed,
+                };
+                lab::committee::run(options, progress)
+            }),
+            Self::Teaching {
+                teacher_learner,
+                trainee_learner,
+                examples,
+                repeats,
+                common,
+            } => common.run(global, |data, progress| {
+                let options = lab::teaching::Options {
+                    data,
+                    teacher: teacher_learner,
+                    trainee: trainee_learner,
+                    examples: rising(examples),
+                    repeats,
+                    seed,
+                };
+                lab::teaching::run(&options, progress)
+            }),
+        }
+    }
+}
+
+impl Common {
+    fn run(
+        self,
+        global: Global,
+        experiment: impl FnOnce(
+            Option<(String, Dataset)>,
+            &(dyn Fn(usize) + Sync),
+        ) -> Result<Study, LabError>,
+    ) -> anyhow::Result<()> {
+        self.outputs.check(self.data.as_deref().as_slice(), None)?;
+        let load = |path: &PathBuf| {
+            let name = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            anyhow::Ok((
+                name,
+                data::load(path, &self.reading.read_options())?.dataset()?,
+            ))
+        };
+        let data = self.data.as_ref().map(load).transpose()?;
+        let (progress, done) = (Progress::new(), AtomicUsize::new(0));
+        let study = experiment(data, &|runs| {
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            if done.is_multiple_of(runs.div_ceil(10)) {
+                progress.step(done, runs, format!("{done} of {runs} runs"));
+            }
+        })?;
+        drop(progress);
+        self.outputs
+            .deliver(global, &study, || study.page(), || text(&study))
+    }
+}
+
+fn rising(mut counts: Vec<usize>) -> Vec<usize> {
+    counts.sort_unstable();
+    counts.dedup();
+    counts
+}
+
+fn text(study: &Study) -> String {
+    let part = |part: &lab::Part| {
+        format!(
+            "{}\n{}\n{}\n\n",
+            part.heading,
+            part.note,
+            grid(study.header(), study.rows(part))
+        )
+    };
+    format!(
+        "{}\n\n{}{}",
+        study.title,
+        study.parts.iter().map(part).collect::<String>(),
+        study.findings.join("\n")
+    )
+}

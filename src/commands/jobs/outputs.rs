@@ -1,0 +1,146 @@
+//! The files that a job writes beside its model, and what a dry run prints.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use table::{Cell, Dataset, Table};
+
+use crate::commands::{Global, WrongUsage};
+use crate::options::data;
+use crate::terminal;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Outputs {
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+    /// Write the summary that --json prints to a file as well
+    #[arg(long, value_name = "FILE.json")]
+    summary: Option<PathBuf>,
+}
+
+impl Outputs {
+    /// Finds a wrong path before any work is spent. `model` is the job's own output, if it has one.
+    pub fn check(&self, inputs: &[&Path], model: Option<&Path>) -> anyhow::Result<()> {
+        let mut places = Vec::new();
+        for path in [model, self.report.as_deref(), self.summary.as_deref()]
+            .into_iter()
+            .flatten()
+        {
+            inputs
+                .iter()
+                .try_for_each(|input| data::refuse_to_replace(input, path))?;
+            learners::check_writable(path)?;
+            let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            if places.contains(&place) {
+                return Err(WrongUsage(format!(
+                    "{} is named for two outputs; give each its own file",
+                    path.display()
+                ))
+                .into());
+            }
+            places.push(place);
+        }
+        Ok(())
+    }
+
+    /// Writes the files, then prints the summary as JSON or as `text`.
+    pub fn deliver(
+        &self,
+        global: Global,
+        summary: &impl Serialize,
+        page: impl FnOnce() -> report::Page,
+        text: impl FnOnce() -> String,
+    ) -> anyhow::Result<()> {
+        if let Some(path) = &self.report {
+            learners::write_atomically(path, page().html()?.as_bytes())?;
+        }
+        if let Some(path) = &self.summary {
+            learners::write_atomically(path, &serde_json::to_vec_pretty(summary)?)?;
+        }
+        if global.json {
+            return terminal::say_json(summary);
+        }
+        terminal::say(text())?;
+        if let Some(path) = &self.report {
+            terminal::say(format!("Report: {}", path.display()))?;
+        }
+        Ok(())
+    }
+}
+
+/// A job's summary, with what reading its table left out.
+#[derive(Serialize)]
+pub struct WithReading<'a, T> {
+    #[serde(flatten)]
+    summary: &'a T,
+    set_aside: Value,
+    rows_without_class: usize,
+}
+
+impl<'a, T> WithReading<'a, T> {
+    pub fn new(summary: &'a T, loaded: Option<&table::read::Loaded>) -> Self {
+        Self {
+            summary,
+            set_aside: loaded.map_or(json!([]), |loaded| json!(loaded.set_aside)),
+            rows_without_class: loaded.map_or(0, |loaded| loaded.rows_without_class),
+        }
+    }
+}
+
+/// A line that names the columns which were never sent, or nothing.
+pub fn set_aside_line(loaded: &table::read::Loaded) -> String {
+    let names: Vec<&str> = loaded
+        .set_aside
+        .iter()
+        .map(|column| column.column.as_str())
+        .collect();
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("\nSet aside and never sent: {}.", names.join(", "))
+    }
+}
+
+/// Prints the rows of a dry run: as CSV, or under `rows` in the JSON summary. `spent` is the
+/// summary's name for what the job spends.
+pub fn dry_run(
+    global: Global,
+    spent: &str,
+    rows: &Table,
+    labelled: Option<&Dataset>,
+) -> anyhow::Result<()> {
+    terminal::note(format!(
+        "Dry run: the first round would send these {} rows. None was sent.",
+        rows.rows()
+    ));
+    if !global.json {
+        let out = io::stdout().lock();
+        return Ok(match labelled {
+            Some(data) => table::write::csv(data, out),
+            None => table::write::csv_rows(rows, out),
+        }?);
+    }
+    let object = |row: usize| {
+        let value = |column| match rows.cell(row, column) {
+            Cell::Unknown => Value::Null,
+            Cell::Number(number) => number.into(),
+            other => other.to_string().into(),
+        };
+        let cells = rows
+            .schema()
+            .names()
+            .iter()
+            .enumerate()
+            .map(|(column, name)| (name.clone(), value(column)));
+        let class = labelled.map(|data| (data.target().to_owned(), data.labels().name(row).into()));
+        cells.chain(class).collect::<Map<String, Value>>()
+    };
+    terminal::say_json(
+        &json!({ "dry_run": true, spent: 0, "rows": (0..rows.rows()).map(object).collect::<Vec<_>>() }),
+    )
+}

@@ -1,0 +1,265 @@
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use learners::Model;
+use poor_agent::paper::{Aggregate, PaperOptions};
+use poor_agent::{Event, Own, RemoteCommittee, SavedAnswers, Settings, Student};
+use source::Address;
+use table::read::Target;
+use tokio::runtime::Runtime;
+
+use super::outputs::{self, Outputs, WithReading};
+use super::{MAX_ROWS, committee_text, count};
+use crate::commands::{Global, WrongUsage};
+use crate::options::data::{self, DataOptions};
+use crate::options::dial::DialArgs;
+use crate::terminal::Progress;
+
+/// Question a committee, and leave with one small readable model
+#[derive(Args)]
+#[command(after_help = "Examples:\n  \
+    tutelage poor-agent --data own.csv --member 127.0.0.1:50051 --member 127.0.0.1:50052 --out model.json\n  \
+    tutelage poor-agent --data rows.csv --unlabelled --member oip://localhost:8081/churn --out copy.json")]
+pub struct PoorAgent {
+    /// Your own rows: CSV, TSV, xlsx, ARFF or Parquet, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    data: PathBuf,
+    /// The rows have no class: copy the members, and report agreement with them
+    #[arg(long)]
+    unlabelled: bool,
+    /// A model file, HOST:PORT, https://HOST:PORT or oip://HOST:PORT/MODEL; repeat for each member
+    #[arg(long = "member", value_name = "SOURCE", required = true, num_args = 1..)]
+    members: Vec<Address>,
+    /// Where to write the model
+    #[arg(long, value_name = "MODEL", required_unless_present = "dry_run")]
+    out: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Method::Probe)]
+    method: Method,
+    /// The most rows to ask each member about
+    #[arg(long, value_name = "ROWS", default_value_t = 5_000, value_parser = count(1..=MAX_ROWS))]
+    queries: usize,
+    /// The most leaves that a tree from probing may have
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = count(1..=10_000))]
+    max_rules: usize,
+    /// The kind of model that probing ends in
+    #[arg(long, value_enum, default_value_t = Form::Auto)]
+    student: Form,
+    /// Send only these columns; members see the others as unknown
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    send: Vec<String>,
+    /// How many members must answer for the run to finish [default: a majority]
+    #[arg(long, value_name = "N", value_parser = count(1..=u64::from(u32::MAX)))]
+    min_members: Option<usize>,
+    /// Keep the answers here, so that a rerun pays for none of them twice
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// Print the rows that the first round would send, and send none
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    paper: PaperArgs,
+    #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
+    reading: DataOptions,
+    #[command(flatten)]
+    dial: DialArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    /// Ask about synthetic rows, and distil the answers
+    Probe,
+    /// Puertas & Armengol's method, which sends your real rows
+    Paper,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Form {
+    /// Whichever your own cases support
+    Auto,
+    Tree,
+    Scorecard,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "With --method paper")]
+struct PaperArgs {
+    /// How the theories' votes are settled [default: majority]
+    #[arg(long, value_enum)]
+    aggregate: Option<Aggregation>,
+    /// Let the theory of your own cases vote too
+    #[arg(long)]
+    own_vote: bool,
+    /// Ask every member a third of your cases, and only the best K the rest
+    #[arg(long, value_name = "K", value_parser = count(1..=u64::from(u32::MAX)))]
+    best: Option<usize>,
+    /// Add the members to this model from an earlier run, without asking its own again
+    #[arg(long, value_name = "MODEL")]
+    extend: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Aggregation {
+    /// The paper's three steps
+    Majority,
+    /// Summed confidence alone
+    Confidence,
+    /// Learned weights over the theories' proposals
+    Combiner,
+    /// One more theory, for the rows that get no majority
+    Arbiter,
+}
+
+impl PoorAgent {
+    pub fn run(self, global: Global) -> anyhow::Result<()> {
+        let settings = self.settings(global)?;
+        let member_files = self.members.iter().filter_map(|member| match member {
+            Address::File(path) => Some(path.as_path()),
+            _ => None,
+        });
+        let inputs: Vec<&Path> = member_files.chain([self.data.as_path()]).collect();
+        self.outputs.check(&inputs, self.out.as_deref())?;
+        let target = if self.unlabelled {
+            Target::Absent
+        } else {
+            Target::Last
+        };
+        let loaded = data::load(&self.data, &self.reading.read_options_or(target))?;
+        let own = if self.unlabelled {
+            Own::Unlabelled(loaded.table().clone())
+        } else {
+            Own::Labelled(loaded.dataset()?)
+        };
+
+        let runtime = Runtime::new()?;
+        let dial = self.dial.options();
+        let open = |member: &Address| {
+            Ok((
+                member.to_string(),
+                runtime.block_on(source::open(member, &dial))?,
+            ))
+        };
+        let members = self
+            .members
+            .iter()
+            .map(open)
+            .collect::<anyhow::Result<_>>()?;
+        let job = format!(
+            "{:?} {}",
+            (self.queries, &self.send, global.seed),
+            self.method == Method::Paper
+        );
+        let state = self.state.as_deref().filter(|_| !self.dry_run);
+        let saved = state
+            .map(|folder| SavedAnswers::open(folder, own.table(), &job))
+            .transpose()?;
+        let mut committee = RemoteCommittee::new(runtime.handle().clone(), members, saved);
+
+        let progress = Progress::new();
+        let show = |event: Event| show(&progress, event);
+        let Some(out) = self.out.filter(|_| !self.dry_run) else {
+            let rows = poor_agent::first_round(&own, &mut committee, &settings, &show)?;
+            drop(progress);
+            return outputs::dry_run(global, "queries", &rows, None);
+        };
+        let outcome = poor_agent::learn(&own, &mut committee, &settings, &show)?;
+        outcome.model.save(&out)?;
+        drop(progress);
+
+        let summary = &outcome.summary;
+        let text = || {
+            let (model, out) = (committee_text::model(summary), out.display());
+            format!(
+                "{}{}\nSaved {model} to {out}. Read it with: tutelage show {out}",
+                committee_text::summary(summary),
+                outputs::set_aside_line(&loaded)
+            )
+        };
+        self.outputs.deliver(
+            global,
+            &WithReading::new(summary, Some(&loaded)),
+            || report::committee::page(&outcome),
+            text,
+        )
+    }
+
+    fn settings(&self, global: Global) -> anyhow::Result<Settings> {
+        let PaperArgs {
+            aggregate,
+            own_vote,
+            best,
+            ref extend,
+        } = self.paper;
+        let has_paper_options =
+            aggregate.is_some() || own_vote || best.is_some() || extend.is_some();
+        let wrong = match self.method {
+            Method::Probe if has_paper_options => {
+                Some("--aggregate, --own-vote, --best and --extend need --method paper")
+            }
+            Method::Paper if self.unlabelled => Some(
+                "the paper's method needs rows with a class; drop --method paper or --unlabelled",
+            ),
+            Method::Paper if self.student != Form::Auto => {
+                Some("the paper's method always ends in theories; drop --method paper or --student")
+            }
+            _ if self.min_members > Some(self.members.len()) => {
+                Some("--min-members is more than the members given; lower it")
+            }
+            _ => None,
+        };
+        if let Some(message) = wrong {
+            return Err(WrongUsage(message.to_owned()).into());
+        }
+        let method = match self.method {
+            Method::Probe => poor_agent::Method::Probe,
+            Method::Paper => poor_agent::Method::Paper(Box::new(PaperOptions {
+                aggregate: match aggregate {
+                    None | Some(Aggregation::Majority) => Aggregate::Majority,
+                    Some(Aggregation::Confidence) => Aggregate::Confidence,
+                    Some(Aggregation::Combiner) => Aggregate::Combiner,
+                    Some(Aggregation::Arbiter) => Aggregate::Arbiter,
+                },
+                own_voter: own_vote,
+                best,
+                extend: extend.as_deref().map(Model::load).transpose()?,
+                skip_estimate: false,
+            })),
+        };
+        Ok(Settings {
+            method,
+            queries: self.queries,
+            max_rules: self.max_rules,
+            student: match self.student {
+                Form::Auto => Student::Auto,
+                Form::Tree => Student::Tree,
+                Form::Scorecard => Student::Scorecard,
+            },
+            send: self.send.clone(),
+            min_members: self.min_members,
+            curve: self.outputs.report.is_some(),
+            seed: global.seed,
+        })
+    }
+}
+
+fn show(progress: &Progress, event: Event) {
+    match event {
+        Event::LinedUp { member, line_up } => progress.note(format!("{member}: {line_up}")),
+        Event::MemberLost { member, fault } => {
+            progress.note(format!("Leaving out {member}: {fault}"))
+        }
+        Event::Asking {
+            round,
+            rounds,
+            rows,
+        } => {
+            progress.step(
+                round - 1,
+                rounds + 1,
+                format!("Round {round} of {rounds}: asking about {rows} rows"),
+            );
+        }
+        Event::Learning => progress.step(3, 4, "Learning from the answers".to_owned()),
+    }
+}

@@ -1,0 +1,250 @@
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use learners::{Learner, Model};
+use source::Address;
+use table::read::{Loaded, Target};
+use tokio::runtime::Runtime;
+use trainer::driver::{RemotePupil, SourceTeacher};
+use trainer::{PaperOptions, Round, Settings, Summary, Teacher};
+
+use super::outputs::{self, Outputs, WithReading};
+use super::{MAX_ROWS, count};
+use crate::commands::{Global, WrongUsage};
+use crate::options::data::{self, DataOptions};
+use crate::options::dial::DialArgs;
+use crate::terminal::Progress;
+
+/// Stream well-chosen examples to a trainee until it knows the concept
+#[derive(Args)]
+#[command(after_help = "Examples:\n  \
+    tutelage trainer --data data/spambase.csv --trainee 127.0.0.1:50061\n  \
+    tutelage trainer --teacher model.json --trainee 127.0.0.1:50061 --examples 200")]
+pub struct Trainer {
+    /// The table that the teacher learns from or, with --teacher, rows to draw examples around
+    #[arg(long, value_name = "FILE", required_unless_present = "teacher")]
+    data: Option<PathBuf>,
+    /// The learner that becomes the teacher: lid, indie, ib2, c45, forest, scorecard or svm
+    #[arg(long, value_name = "LEARNER", default_value_t = Learner::Forest, conflicts_with = "teacher")]
+    teacher_learner: Learner,
+    /// A ready teacher: a model file, HOST:PORT, https://HOST:PORT or oip://HOST:PORT/MODEL
+    #[arg(long, value_name = "SOURCE")]
+    teacher: Option<Address>,
+    /// HOST:PORT or https://HOST:PORT
+    #[arg(long, value_name = "ADDRESS", required_unless_present = "dry_run")]
+    trainee: Option<Address>,
+    #[arg(long, value_enum, default_value_t = Method::Guided)]
+    method: Method,
+    /// The most labelled examples ever sent
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = count(1..=MAX_ROWS))]
+    examples: usize,
+    /// Print the examples that the first round would send, and send none to the trainee
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    paper: PaperArgs,
+    #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
+    reading: DataOptions,
+    #[command(flatten)]
+    dial: DialArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    /// Choose each batch from the trainee's answers; sends only synthetic rows
+    Guided,
+    /// Sen & Kar's loop, which sends the real rows that a teacher stores
+    Paper,
+    /// The paper's baseline
+    Random,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "With --method paper")]
+struct PaperArgs {
+    /// The share of the stored points in the first training set [default: 0.4]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    first_training: Option<f64>,
+    /// The share of the stored points in the first test set [default: 0.2]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    first_test: Option<f64>,
+    /// The random points made around each mistake [default: 3]
+    #[arg(long, value_name = "N", value_parser = count(0..=1_000))]
+    points_per_mistake: Option<usize>,
+    /// The side of the square around a mistake, as a share of each column's range [default: 0.1]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    side: Option<f64>,
+    /// Stop when a test set has fewer mistakes than this [default: 1]
+    #[arg(long, value_name = "MISTAKES", value_parser = count(1..=MAX_ROWS))]
+    threshold: Option<usize>,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| *share > 0.0 && *share <= 1.0)
+        .ok_or("expected a number above 0 and at most 1")
+}
+
+impl Trainer {
+    pub fn run(self, global: Global) -> anyhow::Result<()> {
+        let settings = self.settings(global)?;
+        let teacher_file = match &self.teacher {
+            Some(Address::File(path)) => Some(path.as_path()),
+            _ => None,
+        };
+        let inputs: Vec<&Path> = self
+            .data
+            .as_deref()
+            .into_iter()
+            .chain(teacher_file)
+            .collect();
+        self.outputs.check(&inputs, None)?;
+        let runtime = Runtime::new()?;
+        let progress = Progress::new();
+        let (teacher, loaded) = self.teacher(&runtime, &progress, global.seed)?;
+        let rows = loaded.as_ref().map(Loaded::table);
+
+        let Some(trainee) = self.trainee.filter(|_| !self.dry_run) else {
+            let examples = trainer::first_round(teacher.as_ref(), rows, &settings)?;
+            drop(progress);
+            return outputs::dry_run(global, "examples_sent", examples.table(), Some(&examples));
+        };
+        let mut pupil = RemotePupil::new(
+            runtime.handle().clone(),
+            trainee.clone(),
+            self.dial.options(),
+        );
+        let show =
+            |round: &Round| progress.step(round.examples, settings.examples, round.to_string());
+        let outcome = trainer::teach(teacher.as_ref(), rows, &mut pupil, &settings, &show)?;
+        drop(progress);
+
+        let teacher = self.teacher.map_or(
+            format!("{} in this process", self.teacher_learner),
+            |teacher| teacher.to_string(),
+        );
+        self.outputs.deliver(
+            global,
+            &WithReading::new(&outcome.summary, loaded.as_ref()),
+            || report::teaching::page(&outcome, &teacher, &trainee.to_string()),
+            || {
+                text(&outcome.summary)
+                    + &loaded
+                        .as_ref()
+                        .map(outputs::set_aside_line)
+                        .unwrap_or_default()
+            },
+        )
+    }
+
+    fn teacher(
+        &self,
+        runtime: &Runtime,
+        progress: &Progress,
+        seed: u64,
+    ) -> anyhow::Result<(Box<dyn Teacher>, Option<Loaded>)> {
+        let load = |target| {
+            self.data
+                .as_ref()
+                .map(|path| data::load(path, &self.reading.read_options_or(target)))
+                .transpose()
+        };
+        let teacher: Box<dyn Teacher> = match &self.teacher {
+            Some(Address::File(path)) => Box::new(Model::load(path)?),
+            Some(address) => {
+                let source = runtime.block_on(source::open(address, &self.dial.options()))?;
+                Box::new(SourceTeacher {
+                    runtime: runtime.handle().clone(),
+                    source,
+                })
+            }
+            None => {
+                let loaded =
+                    load(Target::Last)?.ok_or(WrongUsage("give --data or --teacher".to_owned()))?;
+                let data = loaded.dataset()?;
+                progress.step(
+                    0,
+                    1,
+                    format!("Fitting {} to {} rows", self.teacher_learner, data.rows()),
+                );
+                return Ok((
+                    Box::new(self.teacher_learner.fit(&data, seed)?),
+                    Some(loaded),
+                ));
+            }
+        };
+        let loaded = load(Target::IfPresent(teacher.subject()?.target))?;
+        Ok((teacher, loaded))
+    }
+
+    fn settings(&self, global: Global) -> Result<Settings, WrongUsage> {
+        let PaperArgs {
+            first_training,
+            first_test,
+            points_per_mistake,
+            side,
+            threshold,
+        } = self.paper;
+        let usual = PaperOptions::default();
+        let paper = PaperOptions {
+            first_training: first_training.unwrap_or(usual.first_training),
+            first_test: first_test.unwrap_or(usual.first_test),
+            points_per_mistake: points_per_mistake.unwrap_or(usual.points_per_mistake),
+            side: side.unwrap_or(usual.side),
+            threshold: threshold.unwrap_or(usual.threshold),
+        };
+        let has_paper_options = first_training.or(first_test).or(side).is_some()
+            || points_per_mistake.or(threshold).is_some();
+        let is_remote = self
+            .teacher
+            .as_ref()
+            .is_some_and(|teacher| teacher.target().is_some());
+        let wrong = if has_paper_options && self.method != Method::Paper {
+            Some("--first-training, --first-test, --points-per-mistake, --side and --threshold need --method paper".to_owned())
+        } else if paper.first_training + paper.first_test > 1.0 {
+            Some("--first-training and --first-test add up to more than 1; lower one".to_owned())
+        } else if matches!(self.trainee, Some(Address::File(_) | Address::Oip { .. })) {
+            Some("--trainee takes HOST:PORT or https://HOST:PORT".to_owned())
+        } else {
+            (is_remote && self.data.is_none()).then(|| trainer::TeachError::NeedsRows.to_string())
+        };
+        let method = match self.method {
+            Method::Guided => trainer::Method::Guided,
+            Method::Paper => trainer::Method::Paper(paper),
+            Method::Random => trainer::Method::Random,
+        };
+        let settings = Settings {
+            method,
+            examples: self.examples,
+            map: self.outputs.report.is_some(),
+            seed: global.seed,
+        };
+        wrong.map_or(Ok(settings), |message| Err(WrongUsage(message)))
+    }
+}
+
+fn text(summary: &Summary) -> String {
+    let rows = if summary.sent_own_rows {
+        "Real rows that the teacher stores were sent, as the paper's method does"
+    } else {
+        "Only synthetic rows were sent"
+    };
+    let mut text = format!(
+        "Class column: {}. {rows}: {} labelled examples and {} unlabelled questions in {} rounds.\n{}",
+        summary.target,
+        summary.examples_sent,
+        summary.questions,
+        summary.rounds.len(),
+        summary.conclusion()
+    );
+    if !summary.columns_missing.is_empty() {
+        text += &format!(
+            "\nYour table lacks these columns of the teacher, so they were left unknown: {}.",
+            summary.columns_missing.join(", ")
+        );
+    }
+    text
+}
