@@ -1,3 +1,5 @@
+//! Loops over many rows.
+
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -20,4 +22,17 @@ pub(crate) fn in_chunks<T: Send>(
         answers.extend(chunk);
     }
     answers
+}
+
+/// `Vec::retain` without a branch, for tests whose outcome cannot be predicted.
+#[inline]
+pub(crate) fn sift<T: Copy>(items: &mut Vec<T>, mut keep: impl FnMut(&mut T) -> bool) {
+    let (slice, mut kept) = (items.as_mut_slice(), 0);
+    for at in 0..slice.len() {
+        let mut item = slice[at];
+        let keeps = keep(&mut item);
+        slice[kept] = item;
+        kept += usize::from(keeps);
+    }
+    items.truncate(kept);
 }

@@ -15,14 +15,15 @@ const MIN_LEAF: f64 = 2.0;
 
 pub fn fit(data: &Dataset) -> Tree {
     let (table, classes) = (data.table(), data.classes().len());
+    let router = &mut Router::new(table);
     let mut draft = {
         let ranked = Ranked::new(table);
         let mut chooser = Chooser::new(&ranked, classes);
-        grow(&mut chooser, table, &mut Case::all(data.codes()), classes)
+        grow(&mut chooser, router, &mut Case::all(data.codes()), classes)
     };
     prune::collapse(&mut draft);
     let mut cases = Case::all(data.codes());
-    prune::prune(&mut draft, &mut Router::new(table), &mut cases, classes);
+    prune::prune(&mut draft, router, &mut cases, classes);
     let mut nodes = Vec::new();
     draft.flatten(&mut nodes, table.schema(), classes);
     Tree::of_sound(nodes, table.schema())
@@ -47,6 +48,8 @@ struct Draft {
     present: Present,
     split: Option<Split>,
     children: Vec<(usize, Draft)>,
+    /// The estimated errors, once it is pruned.
+    estimate: f64,
 }
 
 impl Draft {
@@ -55,6 +58,7 @@ impl Draft {
             present,
             split: None,
             children: Vec::new(),
+            estimate: 0.0,
         }
     }
 
@@ -101,9 +105,9 @@ impl Recipe for Chooser<'_> {
 
     fn join(&mut self, present: Present, split: Split, children: Vec<(usize, Draft)>) -> Draft {
         Draft {
-            present,
             split: Some(split),
             children,
+            ..Draft::leaf(present)
         }
     }
 }

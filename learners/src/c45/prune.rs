@@ -30,13 +30,8 @@ fn sum_over_leaves(node: &Draft, measure: fn(&[f64]) -> f64) -> f64 {
     }
 }
 
-/// Prunes a subtree for the cases that now reach it, and gives its estimated errors.
-pub(super) fn prune(
-    node: &mut Draft,
-    router: &mut Router,
-    cases: &mut [Case],
-    classes: usize,
-) -> f64 {
+/// Prunes a subtree for the cases that now reach it, and estimates its errors.
+pub(super) fn prune(node: &mut Draft, router: &mut Router, cases: &mut [Case], classes: usize) {
     let weights = class_weights(cases, classes);
     let as_leaf = estimate(&weights);
     let occurring = (0..).zip(weights).filter(|(_, weight)| *weight > 0.0);
@@ -50,24 +45,33 @@ pub(super) fn prune(
                 Some((_, child)) => child,
                 None => Draft::leaf(Present::narrow(&mut [], &[])),
             };
-            as_tree += prune(&mut child, router, cases, classes);
+            prune(&mut child, router, cases, classes);
+            as_tree += child.estimate;
             node.children.push((branch, child));
         });
         let Some(heaviest) = heaviest(node) else {
             break;
         };
-        let raised = estimate_for(&node.children[heaviest].1, router, cases, classes);
+        let (branch, child) = &node.children[heaviest];
+        // Only unknown values make the way of one case depend on the others.
+        let raised = if router.has_unknowns() {
+            estimate_for(child, OwnCases::Replaced, router, cases, classes)
+        } else {
+            let others = &mut router.outside(split, *branch, cases);
+            estimate_for(child, OwnCases::Kept, router, others, classes)
+        };
         if reaches(as_tree + SLACK, as_leaf) && reaches(raised + SLACK, as_leaf) {
             break;
         }
         if !reaches(as_tree + SLACK, raised) {
-            return as_tree;
+            node.estimate = as_tree;
+            return;
         }
         let (_, child) = node.children.swap_remove(heaviest);
         (node.split, node.children) = (child.split, child.children);
     }
     node.make_leaf();
-    as_leaf
+    node.estimate = as_leaf;
 }
 
 /// The last child wins a tie.
@@ -81,15 +85,44 @@ fn heaviest(node: &Draft) -> Option<usize> {
     best
 }
 
-/// The estimated errors of a subtree, were it to get these cases.
-fn estimate_for(node: &Draft, router: &mut Router, cases: &mut [Case], classes: usize) -> f64 {
-    let Some(split) = &node.split else {
-        return estimate(&class_weights(cases, classes));
+/// What becomes of a subtree's own cases when it gets others.
+#[derive(Clone, Copy, PartialEq)]
+enum OwnCases {
+    Replaced,
+    Kept,
+}
+
+/// The estimated errors of a pruned subtree, were it to get these cases.
+fn estimate_for(
+    node: &Draft,
+    own: OwnCases,
+    router: &mut Router,
+    cases: &mut [Case],
+    classes: usize,
+) -> f64 {
+    let own_estimate = |node: &Draft| {
+        if own == OwnCases::Kept {
+            node.estimate
+        } else {
+            0.0
+        }
     };
-    let mut sum = 0.0;
+    let Some(split) = &node.split else {
+        let mut weights = class_weights(cases, classes);
+        if own == OwnCases::Kept {
+            for (&class, weight) in node.present.classes.iter().zip(&node.present.weights) {
+                weights[class as usize] += weight;
+            }
+        }
+        return estimate(&weights);
+    };
+    let mut sum = own_estimate(node);
     router.route(split, cases, |router, branch, cases| {
         sum += match node.children.binary_search_by_key(&branch, |child| child.0) {
-            Ok(at) => estimate_for(&node.children[at].1, router, cases, classes),
+            Ok(at) => {
+                let child = &node.children[at].1;
+                estimate_for(child, own, router, cases, classes) - own_estimate(child)
+            }
             Err(_) => estimate(&class_weights(cases, classes)),
         };
     });

@@ -9,10 +9,10 @@ mod sorter;
 
 pub(crate) use entropy::{Entropy, Sweep, rlm_distance};
 pub(crate) use ranks::{Ranked, RankedColumn};
-pub(crate) use sorter::{Sorted, Sorter, Tally};
+pub(crate) use sorter::{Sorted, Sorter, Tally, radix_sort};
 
 /// A training row in play.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Case {
     pub row: u32,
     pub class: u32,

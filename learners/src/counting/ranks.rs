@@ -3,6 +3,7 @@ use table::{Column, Table};
 
 use super::sorter::radix_sort;
 use super::{Entropy, cut_between};
+use crate::chunks::sift;
 
 /// Tables with fewer cells are ranked on the caller's thread.
 const PARALLEL_CELLS: usize = 20_000;
@@ -21,7 +22,7 @@ pub(crate) struct RankedColumn {
     pub ranks: Vec<u32>,
     pub levels: u32,
     pub numeric: bool,
-    /// A rank that much of the column has, like the zeros of sparse data.
+    /// A rank that most of the column has, like the zeros of sparse data.
     pub dominant: Option<u32>,
     /// A row for each rank of a numeric column: half the size of the values themselves.
     examples: Vec<u32>,
@@ -77,32 +78,41 @@ impl RankedColumn {
     }
 
     fn of_numbers(numbers: &[f64]) -> Self {
-        // Sorting on the high half of each number's bits nearly always settles the order.
+        let common = majority(numbers);
+        // Sorting on the high half of each number's bits nearly always settles the order. One row
+        // stands for all that have the common value.
         let mut order: Vec<(u32, u32)> = (0..)
             .zip(numbers)
-            .filter(|(_, number)| !number.is_nan())
             .map(|(row, &number)| (ordered_high_bits(number), row))
             .collect();
+        let common_value = common.map_or(f64::NAN, |row| numbers[row]);
+        sift(&mut order, |&mut (_, row)| {
+            let number = numbers[row as usize];
+            !number.is_nan() & (number != common_value)
+        });
+        order.extend(common.map(|row| (ordered_high_bits(common_value), row as u32)));
         radix_sort(&mut order, &mut Vec::new(), u32::MAX, |entry| entry.0);
         let value = |entry: &(u32, u32)| numbers[entry.1 as usize];
         let mut ranks = vec![u32::MAX; numbers.len()];
-        let (mut examples, mut dominant) = (Vec::new(), None);
-        let mut longest = numbers.len() / 4;
+        let mut examples = Vec::new();
         for close in order.chunk_by_mut(|a, b| a.0 == b.0) {
             close.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)));
             for equal in close.chunk_by(|a, b| value(a) == value(b)) {
-                let rank = examples.len() as u32;
-                examples.push(equal[0].1);
                 for &(_, row) in equal {
-                    ranks[row as usize] = rank;
+                    ranks[row as usize] = examples.len() as u32;
                 }
-                if equal.len() > longest {
-                    (longest, dominant) = (equal.len(), Some(rank));
-                }
+                examples.push(equal[0].1);
             }
         }
-        let levels = examples.len() as u32;
-        ranks.iter_mut().for_each(|rank| *rank = levels.min(*rank));
+        let (levels, dominant) = (examples.len() as u32, common.map(|row| ranks[row]));
+        let common_rank = dominant.unwrap_or(levels);
+        for (rank, &number) in ranks.iter_mut().zip(numbers) {
+            *rank = if number == common_value {
+                common_rank
+            } else {
+                levels.min(*rank)
+            };
+        }
         examples.shrink_to_fit();
         Self {
             ranks,
@@ -112,6 +122,18 @@ impl RankedColumn {
             examples,
         }
     }
+}
+
+/// A row with a value that most rows seem to have. It decides only how the work is done.
+fn majority(numbers: &[f64]) -> Option<usize> {
+    let sample = (0..numbers.len()).step_by(numbers.len() / 32 + 1);
+    let is_common = |&row: &usize| {
+        let equal = sample
+            .clone()
+            .filter(|&other| numbers[other] == numbers[row]);
+        2 * equal.count() > sample.len()
+    };
+    sample.clone().take(8).find(is_common)
 }
 
 /// The high half of an integer that orders as the number does.

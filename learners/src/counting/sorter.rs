@@ -41,19 +41,15 @@ pub(crate) struct Sorter {
     tallies: Vec<Tally>,
     spare: Vec<Tally>,
     bins: Vec<f64>,
+    others: Vec<u32>,
 }
 
 impl Sorter {
     /// `weights` are the cases' class weights.
     pub fn sort(&mut self, column: &RankedColumn, cases: &[Case], weights: &[f64]) -> Sorted<'_> {
-        let bins = (column.levels as usize + 1) * weights.len();
-        if bins <= 3 * cases.len() {
-            self.count(column, cases, weights.len());
-        } else {
-            self.gather(column, cases, weights);
-            radix_sort(&mut self.tallies, &mut self.spare, column.levels, |tally| {
-                tally.rank
-            });
+        match column.dominant {
+            Some(rank) => self.order_around(rank, column, cases, weights),
+            None => self.order(column, cases.iter(), weights.len()),
         }
         let is_unknown = |tally: &&Tally| tally.rank == column.levels;
         let unknown = self.tallies.iter().rev().take_while(is_unknown).count();
@@ -61,7 +57,34 @@ impl Sorter {
         Sorted { known, unknown }
     }
 
-    fn count(&mut self, column: &RankedColumn, cases: &[Case], classes: usize) {
+    fn order<'a>(
+        &mut self,
+        column: &RankedColumn,
+        cases: impl ExactSizeIterator<Item = &'a Case>,
+        classes: usize,
+    ) {
+        if (column.levels as usize + 1) * classes <= 3 * cases.len() {
+            return self.count(column, cases, classes);
+        }
+        let ranks = column.ranks.as_slice();
+        self.tallies.clear();
+        self.tallies.extend(cases.map(|case| Tally {
+            rank: ranks[case.row as usize],
+            class: case.class,
+            weight: case.weight,
+        }));
+        radix_sort(&mut self.tallies, &mut self.spare, column.levels, |tally| {
+            tally.rank
+        });
+    }
+
+    fn count<'a>(
+        &mut self,
+        column: &RankedColumn,
+        cases: impl ExactSizeIterator<Item = &'a Case>,
+        classes: usize,
+    ) {
+        let most_tallies = cases.len();
         self.bins.clear();
         self.bins
             .resize((column.levels as usize + 1) * classes, 0.0);
@@ -70,7 +93,7 @@ impl Sorter {
             bins[ranks[case.row as usize] as usize * classes + case.class as usize] += case.weight;
         }
         self.tallies
-            .resize(bins.len().min(cases.len() + 1), Tally::default());
+            .resize(bins.len().min(most_tallies + 1), Tally::default());
         let (tallies, mut kept) = (self.tallies.as_mut_slice(), 0);
         for (rank, weights) in (0..).zip(bins.chunks(classes.max(1))) {
             for (class, &weight) in (0..).zip(weights) {
@@ -85,45 +108,47 @@ impl Sorter {
         self.tallies.truncate(kept);
     }
 
-    fn gather(&mut self, column: &RankedColumn, cases: &[Case], weights: &[f64]) {
-        let ranks = column.ranks.as_slice();
-        let tally = |case: &Case| Tally {
-            rank: ranks[case.row as usize],
-            class: case.class,
-            weight: case.weight,
-        };
-        let Some(rank) = column.dominant else {
-            self.tallies.clear();
-            self.tallies.extend(cases.iter().map(tally));
-            return;
-        };
-        // The dominant value's tallies are whatever the others leave, so it needs no sorting.
-        self.tallies.resize(cases.len(), Tally::default());
-        let (tallies, mut kept) = (self.tallies.as_mut_slice(), 0);
-        for tally in cases.iter().map(tally) {
-            tallies[kept] = tally;
-            kept += usize::from(tally.rank != rank);
+    /// The dominant rank's tallies are whatever the others leave, so only those are sorted.
+    fn order_around(&mut self, rank: u32, column: &RankedColumn, cases: &[Case], weights: &[f64]) {
+        let mut others = std::mem::take(&mut self.others);
+        others.resize(others.len().max(cases.len()), 0);
+        let (ranks, positions, mut kept) = (column.ranks.as_slice(), others.as_mut_slice(), 0);
+        for (position, case) in cases.iter().enumerate() {
+            positions[kept] = position as u32;
+            kept += usize::from(ranks[case.row as usize] != rank);
         }
-        self.tallies.truncate(kept);
+        self.order(
+            column,
+            others[..kept].iter().map(|&at| &cases[at as usize]),
+            weights.len(),
+        );
+        self.others = others;
         if kept == cases.len() {
             return;
         }
         self.bins.clear();
         self.bins.extend(weights);
+        let left = self.bins.as_mut_slice();
         for tally in &self.tallies {
-            self.bins[tally.class as usize] -= tally.weight;
+            left[tally.class as usize] -= tally.weight;
         }
         let left = (0..).zip(&self.bins).filter(|(_, weight)| **weight > 0.0);
+        let (place, before) = (
+            self.tallies.partition_point(|tally| tally.rank < rank),
+            self.tallies.len(),
+        );
         self.tallies.extend(left.map(|(class, &weight)| Tally {
             rank,
             class,
             weight,
         }));
+        let added = self.tallies.len() - before;
+        self.tallies[place..].rotate_right(added);
     }
 }
 
 /// A stable sort on keys of at most `highest`.
-pub(super) fn radix_sort<T: Copy + Default>(
+pub(crate) fn radix_sort<T: Copy + Default>(
     items: &mut Vec<T>,
     spare: &mut Vec<T>,
     highest: u32,

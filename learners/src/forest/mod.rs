@@ -13,7 +13,7 @@ use table::{Dataset, Schema, Table};
 
 use crate::chunks::in_chunks;
 use crate::counting::{Case, Ranked};
-use crate::tree::grow::grow;
+use crate::tree::grow::{Router, grow};
 use choose::Chooser;
 pub(crate) use packed::{Child, PackedTree};
 
@@ -32,12 +32,12 @@ pub struct Forest {
 impl Forest {
     pub fn fit(data: &Dataset, trees: usize, seed: u64) -> Self {
         let (table, classes) = (data.table(), data.classes().len());
-        let ranked = Ranked::new(table);
+        let (ranked, router) = (Ranked::new(table), Router::new(table));
         let tree = |number: usize| {
             let mut random = seeded(seed, number as u64);
             let mut cases = bootstrap(data.codes(), &mut random);
             let mut chooser = Chooser::new(&ranked, random);
-            let root = grow(&mut chooser, table, &mut cases, classes);
+            let root = grow(&mut chooser, &mut router.clone(), &mut cases, classes);
             chooser.into_tree(root)
         };
         let trees = (0..trees).into_par_iter().map(tree).collect();

@@ -8,7 +8,7 @@ use std::ops::Range;
 use table::{Column, Table};
 
 use super::Forest;
-use super::packed::{Child, PackedTree, write_keys};
+use super::packed::{Child, Fork, PackedTree, write_keys};
 
 /// How many trees vote between looks at whether a row is decided.
 const LOOK_EVERY: usize = 8;
@@ -26,7 +26,7 @@ pub(super) fn count(forest: &Forest, table: &Table, rows: Range<usize>, until: U
     let mut block = Block {
         keys: vec![0; count * table.schema().len()],
         ends: vec![Child::leaf(0); count],
-        moving: Vec::with_capacity(count),
+        moving: [(); 2].map(|()| vec![(0, Child::leaf(0)); count]),
     };
     let mut numeric = true;
     for (column, keys) in block.keys.chunks_mut(count.max(1)).enumerate() {
@@ -58,31 +58,47 @@ struct Block {
     /// Column by column.
     keys: Vec<u64>,
     ends: Vec<Child>,
-    moving: Vec<u32>,
+    /// The rows at one level and at the next, each with its fork.
+    moving: [Vec<(u32, Child)>; 2],
 }
 
 impl Block {
     /// Sets the end of each of `rows` to its leaf.
     fn descend<const NUMERIC: bool>(&mut self, tree: &PackedTree, rows: &[u32]) {
         let (keys, ends) = (self.keys.as_slice(), self.ends.as_mut_slice());
-        ends.fill(tree.root);
-        self.moving.clear();
-        self.moving.extend(rows);
-        let (forks, count) = (tree.forks.as_slice(), ends.len());
-        let mut moving = self.moving.as_mut_slice();
-        while tree.root.is_fork() && !moving.is_empty() {
-            let mut kept = 0;
-            for at in 0..moving.len() {
-                let row = moving[at];
-                let end = &mut ends[row as usize];
-                let fork = &forks[end.index()];
-                *end = fork.follow::<NUMERIC>(keys[fork.column as usize * count + row as usize]);
-                moving[kept] = row;
-                kept += usize::from(end.is_fork());
-            }
-            moving = &mut moving[..kept];
+        if !tree.root.is_fork() {
+            return ends.fill(tree.root);
+        }
+        let [mut now, mut next] = self.moving.each_mut().map(Vec::as_mut_slice);
+        for (moving, &row) in now.iter_mut().zip(rows) {
+            *moving = (row, tree.root);
+        }
+        let mut moving = rows.len();
+        while moving > 0 {
+            moving = step::<NUMERIC>(&tree.forks, keys, &now[..moving], next, ends);
+            std::mem::swap(&mut now, &mut next);
         }
     }
+}
+
+/// Takes rows down one level, and counts those that have further to go.
+#[inline(never)]
+fn step<const NUMERIC: bool>(
+    forks: &[Fork],
+    keys: &[u64],
+    now: &[(u32, Child)],
+    next: &mut [(u32, Child)],
+    ends: &mut [Child],
+) -> usize {
+    let mut kept = 0;
+    for &(row, at) in now {
+        let fork = &forks[at.index()];
+        let child = fork.follow::<NUMERIC>(keys[fork.column as usize * ends.len() + row as usize]);
+        ends[row as usize] = child;
+        next[kept] = (row, child);
+        kept += usize::from(child.is_fork());
+    }
+    kept
 }
 
 /// How far the winner is ahead of the next class.

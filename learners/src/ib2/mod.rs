@@ -1,6 +1,8 @@
 //! IB2 (Aha, Kibler and Albert): nearest neighbour, storing only the cases that it got wrong.
 
-mod kernel;
+mod blocks;
+mod floats;
+mod grid;
 mod metric;
 mod neighbours;
 
@@ -21,11 +23,12 @@ impl Ib2 {
     pub fn fit(data: &Dataset, seed: u64) -> Self {
         let (table, labels) = (data.table(), data.codes());
         let mut stored = Neighbours::among(table, Metric::new(vec![None; table.schema().len()]));
-        let (mut scratch, mut nearest) = (neighbours::Scratch::default(), Vec::new());
+        let mut search = neighbours::Search::default();
         for row in permutation(data.rows(), &mut seeded(seed, 0)) {
             stored.widen_to(row);
-            stored.search::<1>(table, row..row + 1, 1, &mut scratch, &mut nearest);
-            if nearest
+            stored.search::<1>(table, row..row + 1, 1, &mut search);
+            if search
+                .found
                 .pop()
                 .is_none_or(|nearest| labels[nearest] != labels[row])
             {

@@ -1,20 +1,18 @@
-//! Exact nearest rows, quickly: single-precision distances leave a short list that allows for
-//! their rounding, and the metric itself decides among those.
+//! Exact nearest rows, quickly: rounded distances leave a short list that allows for their
+//! rounding, and the metric itself decides among those.
 
 use std::ops::Range;
 
-use table::{Column, Table, UNKNOWN};
+use table::{Column, Table};
 
 use super::Metric;
-use super::kernel::{self, LANES, Lanes, Shape};
+use super::blocks::{Block, FAR, GROUP, LANES, short_list};
+use super::floats::Floats;
+use super::grid::Grid;
 use crate::chunks::in_chunks;
 
-/// Queries measured at once, which share each load of the stored rows.
-const GROUP: usize = 4;
-/// Scaled numbers are held within this, so that their squares add up in single precision.
-const HUGE: f64 = 1e15;
 /// About this many differences make a share of work worth giving to another thread.
-const CHUNK_WORK: usize = 4_000_000;
+const CHUNK_WORK: usize = 10_000_000;
 
 /// Rows of a table, ready to be searched. Among equally near rows the earliest comes first.
 #[derive(Debug, Clone)]
@@ -22,18 +20,16 @@ pub struct Neighbours {
     table: Table,
     metric: Metric,
     rows: Vec<usize>,
-    /// The table's columns, numbers first.
-    order: Vec<usize>,
-    shape: Shape,
-    blocks: Vec<Lanes>,
-    /// No stored number is larger once scaled.
-    magnitude: f32,
+    floats: Floats,
+    grid: Option<Grid>,
 }
 
+/// Working space, and the rows found so far.
 #[derive(Default)]
-pub(super) struct Scratch {
-    distances: Vec<Lanes>,
-    short_list: Vec<usize>,
+pub(super) struct Search {
+    pub found: Vec<usize>,
+    distances: Vec<Block>,
+    listed: Vec<usize>,
     exact: Vec<(f64, usize)>,
 }
 
@@ -41,27 +37,18 @@ impl Neighbours {
     pub fn new(table: &Table, metric: Metric) -> Self {
         let mut neighbours = Self::among(table, metric);
         (0..table.rows()).for_each(|row| neighbours.push(row));
+        neighbours.grid = Grid::new(table, &neighbours.metric);
         neighbours
     }
 
     /// With none of the table's rows stored yet.
     pub(super) fn among(table: &Table, metric: Metric) -> Self {
-        let is_numeric = |&column: &usize| matches!(table.column(column), Column::Numbers(_));
-        let (mut order, coded): (Vec<_>, Vec<_>) = (0..table.schema().len()).partition(is_numeric);
-        let shape = Shape {
-            numbers: order.len(),
-            columns: table.schema().len(),
-            unknown_numbers: false,
-        };
-        order.extend(coded);
         Self {
             table: table.clone(),
             metric,
             rows: Vec::new(),
-            order,
-            shape,
-            blocks: Vec::new(),
-            magnitude: 1.0,
+            floats: Floats::for_rows_of(table),
+            grid: None,
         }
     }
 
@@ -78,18 +65,17 @@ impl Neighbours {
     }
 
     pub(super) fn push(&mut self, row: usize) {
-        if self.rows.len().is_multiple_of(LANES) {
-            let block = std::iter::repeat_n([0.0; LANES], self.shape.columns);
-            self.blocks.extend(block);
+        for slot in 0..self.table.schema().len() {
+            self.floats
+                .store(self.rows.len(), slot, &self.metric, &self.table, row);
         }
         self.rows.push(row);
-        (0..self.shape.columns).for_each(|slot| self.store(self.rows.len() - 1, slot));
     }
 
     /// Stretches the metric's ranges over one of the table's rows.
     pub(super) fn widen_to(&mut self, row: usize) {
-        for slot in 0..self.shape.numbers {
-            let column = self.order[slot];
+        let mut widened = Vec::new();
+        for (slot, column) in self.floats.numeric_slots() {
             let range = &mut self.metric.ranges[column];
             if let Column::Numbers(numbers) = self.table.column(column)
                 && let number = numbers[row]
@@ -98,43 +84,13 @@ impl Neighbours {
             {
                 let (low, high) = range.unwrap_or((number, number));
                 *range = Some((low.min(number), high.max(number)));
-                (0..self.rows.len()).for_each(|position| self.store(position, slot));
+                widened.push(slot);
             }
         }
-    }
-
-    fn store(&mut self, position: usize, slot: usize) {
-        let mut value = [0.0];
-        self.read(
-            &self.table,
-            self.order[slot],
-            self.rows[position],
-            &mut value,
-        );
-        self.blocks[position / LANES * self.shape.columns + slot][position % LANES] = value[0];
-        if slot < self.shape.numbers {
-            self.shape.unknown_numbers |= value[0].is_nan();
-            self.magnitude = self.magnitude.max(value[0].abs());
-        }
-    }
-
-    /// The values of a column from row `first` on, as the kernel takes them.
-    #[inline]
-    fn read(&self, table: &Table, column: usize, first: usize, values: &mut [f32]) {
-        match table.column(column) {
-            Column::Numbers(numbers) => {
-                for (value, &number) in values.iter_mut().zip(&numbers[first..]) {
-                    *value = self.metric.scaled(column, number).clamp(-HUGE, HUGE) as f32;
-                }
-            }
-            Column::Codes(codes) => {
-                for (value, &code) in values.iter_mut().zip(&codes[first..]) {
-                    *value = if code == UNKNOWN {
-                        f32::NAN
-                    } else {
-                        code as f32
-                    };
-                }
+        for slot in widened {
+            for (position, &row) in self.rows.iter().enumerate() {
+                self.floats
+                    .store(position, slot, &self.metric, &self.table, row);
             }
         }
     }
@@ -147,15 +103,15 @@ impl Neighbours {
     /// For each query in turn, its `k` nearest rows (or all, if there are fewer), nearest first.
     /// The queries are in the stored table's schema.
     pub fn k_nearest(&self, queries: &Table, k: usize) -> Vec<usize> {
-        let work = (self.rows.len() + LANES) * (self.shape.columns + 2);
-        let size = (CHUNK_WORK / work).clamp(1, 256) * GROUP;
+        let work = (self.rows.len() + LANES) * (self.table.schema().len() + 2);
+        let size = (CHUNK_WORK / work).clamp(16, 1024).next_multiple_of(GROUP);
         in_chunks(queries.rows(), size, |rows| {
-            let (mut scratch, mut found) = (Scratch::default(), Vec::new());
+            let mut search = Search::default();
             match rows.len() {
-                1 => self.search::<1>(queries, rows, k, &mut scratch, &mut found),
-                _ => self.search::<GROUP>(queries, rows, k, &mut scratch, &mut found),
+                1 => self.search::<1>(queries, rows, k, &mut search),
+                _ => self.search::<GROUP>(queries, rows, k, &mut search),
             }
-            found
+            search.found
         })
     }
 
@@ -164,78 +120,63 @@ impl Neighbours {
         queries: &Table,
         rows: Range<usize>,
         k: usize,
-        scratch: &mut Scratch,
-        found: &mut Vec<usize>,
+        search: &mut Search,
     ) {
         let (stored, k) = (self.rows.len(), k.min(self.rows.len()));
         if k == 0 {
             return;
         }
         let blocks = stored.div_ceil(LANES);
-        scratch.distances.resize(QUERIES * blocks, [0.0; LANES]);
-        let mut group = vec![[0.0; QUERIES]; self.shape.columns];
+        search.distances.resize(QUERIES * blocks, Block::ZERO);
+        let grid = self.grid.as_ref().filter(|_| QUERIES == GROUP);
+        let grid = grid.map(|grid| (grid, grid.queries(queries, rows.clone())));
         for first in rows.clone().step_by(QUERIES) {
-            for (values, &column) in group.iter_mut().zip(&self.order) {
-                self.read(queries, column, first, values);
-            }
-            let (mut shape, mut magnitudes) = (self.shape, [0.0_f32; QUERIES]);
-            for values in &group[..shape.numbers] {
-                for (magnitude, value) in magnitudes.iter_mut().zip(values) {
-                    shape.unknown_numbers |= value.is_nan();
-                    *magnitude = magnitude.max(value.abs());
+            let grid = grid
+                .as_ref()
+                .filter(|(_, points)| points.group_fits(first - rows.start));
+            let mut errors = [0.0; QUERIES];
+            match grid {
+                Some((grid, points)) => {
+                    grid.measure(points, first - rows.start, &mut search.distances)
+                }
+                None => {
+                    errors =
+                        self.floats
+                            .measure(&self.metric, queries, first, &mut search.distances)
                 }
             }
-            kernel::squared_distances(shape, &self.blocks, &group, &mut scratch.distances);
-            let each = scratch.distances.chunks_mut(blocks).zip(magnitudes);
-            for (row, (distances, magnitude)) in (first..rows.end).zip(each) {
-                distances.as_flattened_mut()[stored..].fill(f32::INFINITY);
-                let limit = self.allowing_for_rounding(kth_least(distances, k), magnitude);
-                scratch.short_list.clear();
-                kernel::within(distances, limit, &mut scratch.short_list);
-                if let [only] = scratch.short_list[..] {
-                    found.push(self.rows[only]);
-                    continue;
-                }
-                let measure = |&at: &usize| {
-                    (
-                        self.metric
-                            .squared(queries, row, &self.table, self.rows[at]),
-                        at,
-                    )
+            for (query, row) in (0..QUERIES).zip(first..rows.end) {
+                let distances = &mut search.distances[query * blocks..][..blocks];
+                distances[blocks - 1].0[stored - (blocks - 1) * LANES..].fill(FAR);
+                let limit = |squared| match grid {
+                    Some((grid, _)) => grid.limit(squared),
+                    None => self.floats.limit(squared, errors[query]),
                 };
-                scratch.exact.clear();
-                scratch.exact.extend(scratch.short_list.iter().map(measure));
-                scratch.exact.sort_by(|a, b| a.0.total_cmp(&b.0));
-                found.extend(scratch.exact.iter().take(k).map(|&(_, at)| self.rows[at]));
+                short_list(distances, k, limit, &mut search.listed);
+                self.decide(queries, row, k, search);
             }
         }
     }
 
-    /// The most that a row's rounded distance can be if its true one is no more than that of a row
-    /// whose rounded distance is `squared`.
-    fn allowing_for_rounding(&self, squared: f32, query_magnitude: f32) -> f32 {
-        let Shape {
-            numbers, columns, ..
-        } = self.shape;
-        let in_values = 4.0 * f32::EPSILON * (query_magnitude + self.magnitude);
-        let in_sums = 1.0 + (columns as f32 + 8.0) * f32::EPSILON;
-        let distance = (squared.sqrt() + in_values * (numbers as f32).sqrt()) * in_sums;
-        (distance * distance).min(f32::MAX)
-    }
-}
-
-fn kth_least(distances: &[Lanes], k: usize) -> f32 {
-    if k == 1 {
-        return kernel::least(distances);
-    }
-    let mut least = vec![f32::INFINITY; k];
-    for &distance in distances.as_flattened() {
-        if distance < least[k - 1] {
-            least.pop();
-            least.insert(least.partition_point(|&other| other < distance), distance);
+    fn decide(&self, queries: &Table, row: usize, k: usize, search: &mut Search) {
+        search.listed.sort_unstable();
+        let listed = search.listed.iter().map(|&at| self.rows[at]);
+        if listed.len() == 1 {
+            return search.found.extend(listed);
         }
+        let measure = |stored| {
+            (
+                self.metric.squared(queries, row, &self.table, stored),
+                stored,
+            )
+        };
+        search.exact.clear();
+        search.exact.extend(listed.map(measure));
+        search.exact.sort_by(|a, b| a.0.total_cmp(&b.0));
+        search
+            .found
+            .extend(search.exact.iter().take(k).map(|&(_, stored)| stored));
     }
-    least[k - 1]
 }
 
 #[cfg(test)]
@@ -245,14 +186,14 @@ mod tests {
 
     #[test]
     fn the_search_finds_what_the_metric_does() {
-        for seed in 0..6 {
-            // Without the continuous column, many distances tie.
-            let keep = |column| column > 0 || seed < 3;
+        for seed in 0..16 {
+            // Without the continuous column, many distances tie. Numbers alone go on the grid.
+            let keep = |column| (column > 0 || seed % 8 < 4) && (column < 3 || seed < 8);
             let stored = noisy_mixed(150, seed).table().select(keep);
-            let queries = noisy_mixed(101, 7 * seed + 8).table().select(keep);
+            let queries = noisy_mixed(101, seed + seed / 2 + 20).table().select(keep);
             let metric = Metric::of(&stored.slice(0..20));
             let neighbours = Neighbours::new(&stored, metric.clone());
-            for k in [1, 5] {
+            for k in [1, 5, 40, 200] {
                 let plainly = (0..queries.rows()).flat_map(|query| {
                     let distance = |&row: &usize| metric.squared(&queries, query, &stored, row);
                     let mut rows: Vec<usize> = (0..stored.rows()).collect();

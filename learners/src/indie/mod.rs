@@ -10,6 +10,7 @@ mod generalise;
 use rayon::prelude::*;
 use table::Table;
 
+use crate::chunks::sift;
 use crate::counting::{Case, Ranked};
 use crate::rules::{Check, Condition, RowIndex, RowSet, Rule, Theory};
 use discriminate::{Discriminator, NEGATIVE, POSITIVE};
@@ -110,8 +111,8 @@ impl Examples {
         for (column, span) in ranked.columns.iter().zip(spans) {
             if span.described {
                 let within =
-                    |row: &u32| (span.low..=span.high).contains(&column.ranks[*row as usize]);
-                self.negatives.retain(within);
+                    |row: &mut u32| (span.low..=span.high).contains(&column.ranks[*row as usize]);
+                sift(&mut self.negatives, within);
             }
         }
     }

@@ -15,7 +15,7 @@ use table::{Column, Table};
 use crate::chunks::in_chunks;
 use crate::counting::Ranked;
 use crate::rules::{Check, Condition};
-use step::{CaseBase, Feature, Step};
+use step::{CaseBase, Feature, Step, Workspace};
 
 /// The steps kept may take this much, plus `KEPT_BYTES_PER_CELL` for each cell of the cases.
 const KEPT_BYTES: usize = 32 << 20;
@@ -48,7 +48,11 @@ impl Lid {
     /// `labels` has a class below `classes` for each row.
     pub(crate) fn new(table: &Table, labels: &[u32], classes: usize) -> Self {
         let cases = CaseBase::new(Ranked::new(table), labels, classes);
-        let first = Step::new(&cases, (0..table.rows() as u32).collect());
+        let first = Step::new(
+            &cases,
+            (0..table.rows() as u32).collect(),
+            &mut Workspace::default(),
+        );
         let bytes = KEPT_BYTES + KEPT_BYTES_PER_CELL * table.rows() * table.schema().len();
         Self(Arc::new(Shared {
             cases,
@@ -66,10 +70,10 @@ impl Lid {
     pub fn predict(&self, table: &Table) -> Vec<u32> {
         let columns: Vec<&Column> = table.columns().collect();
         in_chunks(table.rows(), 2048, |rows| {
-            let mut path = Vec::new();
+            let mut scratch = Default::default();
             let answer = |row| {
                 let mut answer = 0;
-                self.walk(&columns, row, &mut path, |step, _| answer = step.answer);
+                self.walk(&columns, row, &mut scratch, |step, _| answer = step.answer);
                 answer
             };
             rows.map(answer).collect()
@@ -83,7 +87,7 @@ impl Lid {
             classes: Vec::new(),
             answer: 0,
         };
-        self.walk(&columns, row, &mut Vec::new(), |step, taken| {
+        self.walk(&columns, row, &mut Default::default(), |step, taken| {
             for &(column, category) in step.shared_before(taken) {
                 let shared = Condition::new(column, Check::Is(category));
                 if shared.holds(table, row) {
@@ -104,7 +108,7 @@ impl Lid {
         &self,
         columns: &[&Column],
         row: usize,
-        path: &mut Vec<Feature>,
+        (path, space): &mut (Vec<Feature>, Workspace),
         mut visit: impl FnMut(&Step, Option<&step::Choice>),
     ) {
         let Shared { cases, first, .. } = &*self.0;
@@ -129,7 +133,7 @@ impl Lid {
             let rows = cases.having(listed, path);
             // Listing the rows only when they have halved keeps long paths small.
             let halved = 2 * rows.len() <= listed.len();
-            let mut next = Step::new(cases, rows);
+            let mut next = Step::new(cases, rows, space);
             let unlisted_bytes = if halved { 0 } else { 4 * next.rows.len() };
             keeping = keeping && depth < KEPT_DEPTH && self.reserve(next.bytes() - unlisted_bytes);
             if keeping {

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use table::Column;
 
+use crate::chunks::sift;
 use crate::counting::{
     Case, Present, Ranked, Sorted, Sorter, Sweep, Tally, class_weights, rlm_distance,
 };
@@ -33,7 +34,7 @@ impl CaseBase {
         let mut rows = rows.to_vec();
         for feature in features {
             let column = self.ranked.table.column(feature.column());
-            rows.retain(|&row| feature.is_in(column, row as usize));
+            sift(&mut rows, |&mut row| feature.is_in(column, row as usize));
         }
         rows
     }
@@ -51,6 +52,13 @@ impl Feature {
     fn column(self) -> usize {
         let (Self::Is(column, _) | Self::AtMost(column, _) | Self::Above(column, _)) = self;
         column as usize
+    }
+
+    fn category(self) -> Option<u32> {
+        match self {
+            Self::Is(_, category) => Some(category),
+            Self::AtMost(..) | Self::Above(..) => None,
+        }
     }
 
     #[inline]
@@ -90,6 +98,23 @@ struct Menu {
     best: Merit,
     column: usize,
     choices: Range<u32>,
+    /// A bit for each of the first 64 categories that is among the choices.
+    offered: u64,
+}
+
+impl Menu {
+    #[inline]
+    fn category<'a>(&self, code: u32, choices: &'a [Choice]) -> Option<&'a Choice> {
+        let position = match 1_u64.checked_shl(code) {
+            Some(bit) => {
+                (self.offered & bit != 0).then(|| (self.offered & (bit - 1)).count_ones() as usize)
+            }
+            None => choices
+                .binary_search_by_key(&Some(code), |choice| choice.feature.category())
+                .ok(),
+        };
+        choices.get(position?)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -107,10 +132,11 @@ pub(super) struct Step {
 }
 
 impl Step {
-    pub fn new(base: &CaseBase, rows: Vec<u32>) -> Self {
+    pub fn new(base: &CaseBase, rows: Vec<u32>, space: &mut Workspace) -> Self {
         let case = |&row: &u32| Case::whole(row, base.labels[row as usize]);
-        let mut cases: Vec<Case> = rows.iter().map(case).collect();
-        let present = Present::narrow(&mut cases, &base.classes);
+        space.cases.clear();
+        space.cases.extend(rows.iter().map(case));
+        let present = Present::narrow(&mut space.cases, &base.classes);
         let counts = present.weights.iter().map(|&weight| weight as usize);
         let classes: Vec<(u32, usize)> = present.classes.iter().copied().zip(counts).collect();
         let standing = |&&(class, count): &&(u32, usize)| {
@@ -127,7 +153,7 @@ impl Step {
         };
         if step.classes.len() > 1 {
             step.rows = rows.into();
-            step.offer_choices(&base.ranked, &cases, &present.weights);
+            step.offer_choices(&base.ranked, &present.weights, space);
         }
         step
     }
@@ -153,11 +179,7 @@ impl Step {
             let choices = &self.choices[menu.choices.start as usize..menu.choices.end as usize];
             let values = columns[menu.column];
             let found = match values {
-                Column::Codes(codes) => {
-                    let earlier = |choice: &Choice| matches!(choice.feature, Feature::Is(_, category) if category < codes[row]);
-                    let nearest = choices.get(choices.partition_point(earlier));
-                    nearest.filter(|choice| choice.feature.is_in(values, row))
-                }
+                Column::Codes(codes) => menu.category(codes[row], choices),
                 Column::Numbers(_) => choices.iter().find(|c| c.feature.is_in(values, row)),
             };
             if let Some(choice) = found.filter(|choice| (choice.merit, menu.column) < standing) {
@@ -175,44 +197,68 @@ impl Step {
         }
     }
 
-    fn offer_choices(&mut self, ranked: &Ranked, cases: &[Case], weights: &[f64]) {
-        let mut sorter = Sorter::default();
+    fn offer_choices(&mut self, ranked: &Ranked, weights: &[f64], space: &mut Workspace) {
+        let Workspace {
+            cases,
+            sorter,
+            cuts,
+            offers,
+        } = space;
         let mut judge = Judge {
             sweep: Sweep::new(&ranked.entropy),
             weights,
             whole: ranked.entropy.term(cases.len() as f64),
             information: ranked.entropy.information(weights),
-            cuts: Vec::new(),
+            cuts,
         };
+        self.menus.reserve_exact(ranked.columns.len());
         for (column, values) in ranked.columns.iter().enumerate() {
             let sorted = sorter.sort(values, cases, weights);
-            let start = self.choices.len();
-            let mut offer = |merit, feature| {
-                self.choices.push(Choice {
-                    merit,
-                    feature,
-                    next: OnceLock::new(),
-                });
+            let (start, mut best, mut offered) = (offers.len(), Merit::MAX, 0);
+            let mut offer = |merit: Merit, feature: Feature| {
+                offers.push((merit, feature));
+                best = best.min(merit);
+                offered |= feature
+                    .category()
+                    .and_then(|code| 1_u64.checked_shl(code))
+                    .unwrap_or(0);
             };
             if values.numeric {
                 judge.cuts(ranked, column, sorted, &mut offer);
-                self.choices[start..].sort_by_key(|choice| choice.merit);
+                offers[start..].sort_by_key(|(merit, _)| *merit);
             } else if sorted.is_constant() && sorted.unknown.is_empty() {
                 self.shared.push((column, sorted.known[0].rank));
             } else {
                 judge.categories(column, sorted, &mut offer);
             }
-            let merits = self.choices[start..].iter().map(|choice| choice.merit);
-            self.menus.extend(merits.min().map(|best| Menu {
-                best,
-                column,
-                choices: start as u32..self.choices.len() as u32,
-            }));
+            if offers.len() > start {
+                let choices = start as u32..offers.len() as u32;
+                self.menus.push(Menu {
+                    best,
+                    column,
+                    choices,
+                    offered,
+                });
+            }
         }
         self.menus.sort_by_key(|menu| menu.best);
         self.menus.shrink_to_fit();
-        self.choices.shrink_to_fit();
+        let choice = |(merit, feature)| Choice {
+            merit,
+            feature,
+            next: OnceLock::new(),
+        };
+        self.choices = offers.drain(..).map(choice).collect();
     }
+}
+
+/// Buffers that one step after another can use.
+#[derive(Default)]
+pub(super) struct Workspace {
+    cases: Vec<Case>,
+    sorter: Sorter,
+    cuts: Vec<Cut>,
+    offers: Vec<(Merit, Feature)>,
 }
 
 /// Scores features against the classes of one set of cases.
@@ -221,7 +267,7 @@ struct Judge<'a> {
     weights: &'a [f64],
     whole: f64,
     information: f64,
-    cuts: Vec<Cut>,
+    cuts: &'a mut Vec<Cut>,
 }
 
 struct Cut {
@@ -286,7 +332,7 @@ impl Judge<'_> {
             }
         }
         bar = assured + 1;
-        for cut in &self.cuts {
+        for cut in self.cuts.iter() {
             if cut.above < bar {
                 bar = cut.above;
                 offer(

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use table::{Column, Table, UNKNOWN};
 
 use super::{Check, Condition};
+use crate::chunks::sift;
 
 const BINS: usize = 32;
 const SAMPLED_VALUES: usize = 8 * BINS;
@@ -90,14 +91,10 @@ impl RowIndex {
         let words = self.table.rows().div_ceil(64);
         let below = &bins.earlier[first * words..][..words];
         let through = &bins.earlier[(last + 1) * words..][..words];
-        let (set, mut kept) = (rows.0.as_mut_slice(), 0);
-        for at in 0..set.len() {
-            let (position, bits) = set[at];
-            let bits = bits & through[position as usize] & !below[position as usize];
-            set[kept] = (position, bits);
-            kept += usize::from(bits != 0);
-        }
-        rows.0.truncate(kept);
+        sift(&mut rows.0, |(position, bits)| {
+            *bits &= through[*position as usize] & !below[*position as usize];
+            *bits != 0
+        });
     }
 }
 

@@ -3,7 +3,6 @@
 //! Numbers are standardised, and an unknown one stands at the mean. Categories count as indicator
 //! columns would: two different ones are a squared distance of 2 apart, and each is 1 from unknown.
 
-use multiversion::multiversion;
 use table::{Column, Table, UNKNOWN};
 
 /// Standardised numbers are held within this, far beyond where the kernel is zero.
@@ -74,12 +73,23 @@ impl Points {
 
     /// Fills `values` with the kernel between each of these points and one of `other`.
     pub fn similarities(&self, other: &Points, row: usize, values: &mut [f32]) {
-        similarities(self, other, row, values);
+        pulp::Arch::new().dispatch(Similarities(self, other, row, values));
+    }
+}
+
+struct Similarities<'a>(&'a Points, &'a Points, usize, &'a mut [f32]);
+
+impl pulp::WithSimd for Similarities<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        similarities(self.0, self.1, self.2, self.3);
     }
 }
 
 /// No operation is fused or reordered, so every processor gets the same values.
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
+#[inline(always)]
 fn similarities(points: &Points, other: &Points, row: usize, values: &mut [f32]) {
     values.fill(0.0);
     for (column, others) in points.numbers.iter().zip(&other.numbers) {

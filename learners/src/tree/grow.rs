@@ -1,10 +1,11 @@
 //! The tree grower that C4.5 and the forest share. They differ in how they choose a split and in
 //! what they keep of a node.
 
-use table::{Column, Table};
+use table::{Column, Table, UNKNOWN};
 
-use super::{EPSILON, MAX_DEPTH, Split};
-use crate::counting::{Case, Present};
+use super::{EPSILON, MAX_DEPTH, Split, Test, Unknowns};
+use crate::chunks::sift;
+use crate::counting::{Case, Present, radix_sort};
 
 pub(crate) trait Recipe {
     type Subtree;
@@ -25,12 +26,12 @@ pub(crate) trait Recipe {
 
 pub(crate) fn grow<R: Recipe>(
     recipe: &mut R,
-    table: &Table,
+    router: &mut Router,
     cases: &mut [Case],
     classes: usize,
 ) -> R::Subtree {
     let classes: Vec<u32> = (0..classes as u32).collect();
-    grow_below(recipe, &mut Router::new(table), cases, &classes, 0)
+    grow_below(recipe, router, cases, &classes, 0)
 }
 
 fn grow_below<R: Recipe>(
@@ -54,17 +55,37 @@ fn grow_below<R: Recipe>(
 }
 
 /// Sends cases down the branches of splits, in place unless some must be spread.
+#[derive(Clone)]
 pub(crate) struct Router<'a> {
     table: &'a Table,
+    has_unknowns: bool,
     spare: Vec<Case>,
 }
 
 impl<'a> Router<'a> {
     pub fn new(table: &'a Table) -> Self {
+        let has_unknowns = table.columns().any(|column| match column {
+            Column::Numbers(numbers) => numbers.iter().any(|number| number.is_nan()),
+            Column::Codes(codes) => codes.contains(&UNKNOWN),
+        });
         Self {
             table,
+            has_unknowns,
             spare: Vec::new(),
         }
+    }
+
+    pub fn has_unknowns(&self) -> bool {
+        self.has_unknowns
+    }
+
+    /// The cases that do not go whole down a branch.
+    pub fn outside(&self, split: &Split, branch: usize, cases: &[Case]) -> Vec<Case> {
+        let (values, mut cases) = (self.table.column(split.column), cases.to_vec());
+        sift(&mut cases, |case| {
+            split.branch(values, case.row as usize) != Some(branch)
+        });
+        cases
     }
 
     /// Calls `visit` for each branch that gets any case, in order. A case that is spread enters
@@ -77,7 +98,7 @@ impl<'a> Router<'a> {
     ) {
         let values = self.table.column(split.column);
         let branch_of = |case: &Case| split.branch(values, case.row as usize);
-        let may_spread = split.unknowns == super::Unknowns::Spread;
+        let may_spread = split.unknowns == Unknowns::Spread && self.has_unknowns;
         let is_known = |case: &Case| Column::is_known(values, case.row as usize);
         let whole = if may_spread && !cases.iter().all(is_known) {
             self.partition(cases, is_known)
@@ -89,12 +110,21 @@ impl<'a> Router<'a> {
         let mut groups: Vec<(usize, &mut [Case])> = if whole.is_empty() {
             (0..branches).map(|branch| (branch, &mut [][..])).collect()
         } else if branches == 2 {
-            let first = self.partition(whole, |case| branch_of(case) == Some(0));
+            let first = match (&split.test, values) {
+                (&Test::AtMost(bound), Column::Numbers(numbers)) => {
+                    let unknown_first = split.unknowns == Unknowns::Branch(0);
+                    self.partition(whole, |case| {
+                        let number = numbers[case.row as usize];
+                        (number <= bound) | (unknown_first & number.is_nan())
+                    })
+                }
+                _ => self.partition(whole, |case| branch_of(case) == Some(0)),
+            };
             let (first, second) = whole.split_at_mut(first);
             let groups = [(0, first), (1, second)].into_iter();
             groups.filter(|(_, group)| !group.is_empty()).collect()
         } else {
-            whole.sort_by_key(branch_of);
+            self.sort(whole, branches, |case| branch_of(case).unwrap_or(0) as u32);
             let groups = whole.chunk_by_mut(|a, b| branch_of(a) == branch_of(b));
             groups
                 .filter_map(|group| Some((branch_of(&group[0])?, group)))
@@ -125,10 +155,16 @@ impl<'a> Router<'a> {
         }
     }
 
+    fn sort(&mut self, cases: &mut [Case], branches: usize, branch_of: impl Fn(&Case) -> u32) {
+        let mut sorted = cases.to_vec();
+        radix_sort(&mut sorted, &mut self.spare, branches as u32, branch_of);
+        cases.copy_from_slice(&sorted);
+    }
+
     /// Moves the cases that pass to the front, keeping their order, and counts them.
     fn partition(&mut self, cases: &mut [Case], passes: impl Fn(&Case) -> bool) -> usize {
         if self.spare.len() < cases.len() {
-            self.spare.resize(cases.len(), Case::whole(0, 0));
+            self.spare.resize(cases.len(), Case::default());
         }
         let (spare, mut passed) = (self.spare.as_mut_slice(), 0);
         for at in 0..cases.len() {

@@ -3,10 +3,12 @@
 pub(crate) mod grow;
 mod split;
 
+use std::ops::Range;
+
 use table::{Column, Schema, Table};
 
 use crate::Malformed;
-use crate::chunks::in_chunks;
+use crate::chunks::{in_chunks, sift};
 use crate::rules::Condition;
 pub use split::{Split, Test, Unknowns};
 
@@ -14,6 +16,7 @@ pub use split::{Split, Test, Unknowns};
 pub const MAX_DEPTH: usize = 500;
 /// Weights closer than this are equal, as in Weka.
 pub(crate) const EPSILON: f64 = 1e-6;
+const BLOCK_ROWS: usize = 256;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
@@ -163,8 +166,7 @@ impl Tree {
     /// The table is in the tree's schema.
     pub fn predict(&self, table: &Table) -> Vec<u32> {
         let columns: Vec<&Column> = table.columns().collect();
-        let answer = |row| {
-            let (_, at) = self.descend(0, &columns, row);
+        let answer = |(row, at): (usize, usize)| {
             if self.nodes[at].split.is_none() {
                 return self.classes[at];
             }
@@ -172,7 +174,36 @@ impl Tree {
             self.spread(at, 1.0, &columns, row, &mut shares);
             first_maximum(shares.into_iter())
         };
-        in_chunks(table.rows(), 8192, |rows| rows.map(answer).collect())
+        in_chunks(table.rows(), 8192, |rows| {
+            rows.clone()
+                .zip(self.stops(&columns, rows))
+                .map(answer)
+                .collect()
+        })
+    }
+
+    /// Where each row stops. Rows go down a level at a time, so that the processor works on many at
+    /// once instead of guessing the branches of one.
+    fn stops(&self, columns: &[&Column], rows: Range<usize>) -> Vec<usize> {
+        let (mut stops, mut moving) = (vec![0; rows.len()], Vec::new());
+        for (block, stops) in stops.chunks_mut(BLOCK_ROWS).enumerate() {
+            let first = rows.start + block * BLOCK_ROWS;
+            moving.extend(0..stops.len());
+            while !moving.is_empty() {
+                sift(&mut moving, |&mut row| {
+                    let node = &self.nodes[stops[row]];
+                    let Some(split) = &node.split else {
+                        return false;
+                    };
+                    let Some(branch) = split.branch(columns[split.column], first + row) else {
+                        return false;
+                    };
+                    stops[row] = node.children[branch];
+                    !self.nodes[stops[row]].children.is_empty()
+                });
+            }
+        }
+        stops
     }
 
     /// Follows single branches for as long as there are any, and gives the last two nodes.

@@ -30,7 +30,7 @@ pub enum Unknowns {
 
 impl Split {
     /// The branch that a row takes, or `None` where it is spread. `values` is the split's column.
-    #[inline]
+    #[inline(always)]
     pub fn branch(&self, values: &Column, row: usize) -> Option<usize> {
         match (&self.test, values) {
             (Test::AtMost(threshold), Column::Numbers(numbers)) if !numbers[row].is_nan() => {
