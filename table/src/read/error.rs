@@ -48,8 +48,8 @@ pub enum Problem {
     #[error("row {0} is empty or past the end, so it cannot be the --header-row")]
     NoSuchHeader(u64),
     #[error(
-        "row {row} has {found} cells but the header has {expected}; mend the row and quote values \
-         that contain the separator, or give --delimiter or --header-row"
+        "row {row} has {found} cell{} but the header has {expected}; mend the row and quote values \
+         that contain the separator, or give --delimiter or --header-row", if *.found == 1 { "" } else { "s" }
     )]
     Ragged {
         row: u64,

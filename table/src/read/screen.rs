@@ -24,10 +24,11 @@ const PERSONAL: [&str; 14] = [
     "lastname",
 ];
 /// Last words that do so only if hardly a value repeats.
-const SERIAL: [&str; 14] = [
-    "#", "no", "nr", "num", "number", "key", "index", "idx", "row", "rowid", "account", "address",
-    "mobile", "username",
+const SERIAL: [&str; 11] = [
+    "#", "no", "nr", "num", "number", "key", "rowid", "account", "address", "mobile", "username",
 ];
+/// Whole names that do so. As last words they name measurements too: a body mass index.
+const POSITIONS: [&str; 3] = ["index", "idx", "row"];
 /// Things that are measured, though a table may list each value once and in order.
 const STEPS: [&str; 8] = [
     "year", "month", "week", "day", "hour", "time", "age", "step",
@@ -44,7 +45,12 @@ pub fn reason_to_set_aside(
     if !column.has_name || column.name.starts_with("Unnamed: ") {
         return Some("it has no name");
     }
-    let word = last_word(&column.name);
+    let is_position = POSITIONS.contains(&&*column.name.to_lowercase());
+    let word = if is_position {
+        "key".into()
+    } else {
+        last_word(&column.name)
+    };
     let Some(resolved) = resolved else {
         return PERSONAL.contains(&word.as_str()).then_some(IDENTIFIER);
     };

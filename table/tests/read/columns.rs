@@ -35,6 +35,10 @@ fn measurements_and_categories_are_not() {
         "{}",
         row * 7919 % 1000
     )));
+    assert!(!is_set_aside("centroid-row", |row| format!(
+        "{}",
+        row * 7919 % 1000
+    )));
     assert!(!is_set_aside("paid", |row| format!(
         "{}",
         row * 7919 % 1000

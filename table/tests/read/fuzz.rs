@@ -35,7 +35,7 @@ const PIECES: [&str; 32] = [
     "@data\n",
     "@attribute ",
     " date ",
-    "yyyy",
+    ", \"",
     "Total",
     "2024-02-29 23:59:60+23:59",
     "\u{1}end\u{1}",

@@ -23,6 +23,10 @@ fn every_way_of_saving_gives_the_same_table() {
         format!("Sales report,,\n,,\n{CLEAN}"),
         format!("# Exported: today\nsep=,\n{CLEAN},,\n,,\n"),
         format!("Details,,Result\n{CLEAN}"),
+        format!("# From Ann, Bob, Cy\n{header}\n# checked\n{rows}"),
+        format!("Exported,2024-01-31,Ann\nRows,3,all\n\n{CLEAN}"),
+        "size, city, class\n1200.5, \"Köln\", yes\n-3, \"Paris, TX\", no\n0.25, Köln, no\n".into(),
+        "\"size\" \"city\" \"class\"\n\"1\" 1200.5 Köln yes\n\"2\" -3 \"Paris, TX\" no\n\"3\" 0.25 Köln no\n".into(),
         format!("```csv\n{CLEAN}```\n"),
         format!("{header}\nkg,,\n{rows}"),
         format!("{CLEAN}Total,,\n\nSource: a survey,,\n"),
@@ -111,6 +115,8 @@ fn rows_that_only_resemble_decoration_are_kept() {
 #[test]
 fn files_with_no_table_say_so() {
     assert_refused("", &["empty"]);
+    assert_refused("{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n", &["JSON"]);
+    assert_refused("x,y,class\n1,2,a\n3", &["row 3 has 1"]);
     assert_refused("a,class\n", &["no rows"]);
     assert_refused("a,a,class\n1,2,x\n", &["two columns are named \"a\""]);
     assert_refused(",a".repeat(60_000), &["limit"]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use csv::{ReaderBuilder, Terminator};
+use csv::{ReaderBuilder, StringRecord, Terminator};
 
 use crate::read::assemble::assemble;
 use crate::read::row::{Origin, Row};
@@ -21,12 +21,18 @@ pub fn read(sample: &[u8], text: impl Read, options: &ReadOptions) -> Result<Loa
         (None, [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..]) => *separator,
         _ => best_separator(sample, line_end),
     };
+    let spaced = sample
+        .windows(3)
+        .any(|bytes| bytes == [separator, b' ', b'"']);
     let ending = format!("{line_end}{END}{line_end}");
     let mut reader = parser(separator, line_end).from_reader(text.chain(ending.as_bytes()));
     let mut next = |row: &mut Row| {
         let more = reader
             .read_record(&mut row.text)
             .map_err(|cause| Problem::damaged("CSV", cause))?;
+        if spaced && row.text.as_slice().contains(" \"") {
+            row.text = honour_quotes_after_spaces(&row.text, separator.into());
+        }
         let after = reader.position();
         row.line = if old_mac {
             after.record()
@@ -71,7 +77,40 @@ fn best_separator(sample: &[u8], line_end: char) -> u8 {
     };
     let candidates = b",|;\t".iter().filter_map(agreement);
     let best = candidates.max_by_key(|&(agreeing, _)| agreeing);
-    best.map_or(b',', |(_, separator)| separator)
+    // R's `write.table` puts spaces between quoted names.
+    let first_line = sample
+        .split(|&byte| byte == line_end as u8)
+        .next()
+        .unwrap_or_default();
+    let otherwise = if first_line.windows(3).any(|bytes| bytes == b"\" \"") {
+        b' '
+    } else {
+        b','
+    };
+    best.map_or(otherwise, |(_, separator)| separator)
+}
+
+/// The parser takes the quotes in `a, "b, c"` for text, and splits between them.
+fn honour_quotes_after_spaces(record: &StringRecord, separator: char) -> StringRecord {
+    let cells: Vec<&str> = record.iter().collect();
+    let (mut mended, mut rest) = (StringRecord::new(), cells.as_slice());
+    while let Some(first) = rest.first() {
+        let opens = first.starts_with(' ') && first.trim_start().starts_with('"');
+        let closes = |(at, cell): (usize, &&str)| {
+            cell.trim_end().ends_with('"') && (at > 0 || cell.trim().len() > 1)
+        };
+        let last = opens
+            .then(|| rest.iter().enumerate().position(closes))
+            .flatten();
+        let (parts, after) = rest.split_at(last.unwrap_or(0) + 1);
+        let cell = parts.join(separator.encode_utf8(&mut [0; 4]));
+        match last.and_then(|_| cell.trim().strip_prefix('"')?.strip_suffix('"')) {
+            Some(inner) => mended.push_field(&inner.replace("\"\"", "\"")),
+            None => mended.push_field(&cell),
+        }
+        rest = after;
+    }
+    mended
 }
 
 fn count(bytes: &[u8], wanted: u8) -> usize {

@@ -26,6 +26,9 @@ pub fn read(mut file: impl Read + Seek, options: &ReadOptions) -> Result<Loaded,
         [0x1F, 0x8B, ..] => Err(Problem::Unsupported(
             "a gzip archive; unpack it, or pipe it through zcat and give - as the file",
         )),
+        [b'{', b'"' | b'\n', ..] | [b'[', b'{' | b'\n', ..] => Err(Problem::Unsupported(
+            "JSON; give a table as CSV, TSV, xlsx, ARFF or Parquet",
+        )),
         _ => {
             let mut text = decode(file)?;
             let sample = take(&mut text, BLOCK)?;

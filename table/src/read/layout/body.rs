@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Header;
 use crate::read::Problem;
 use crate::read::row::{Origin, Row, Value};
+use crate::read::values::is_number;
 
 const TOTALS: [&str; 10] = [
     "total",
@@ -68,6 +69,9 @@ impl Body {
             }
             return Ok(());
         };
+        if row.len() == 1 && self.least_cells > 1 && row.spelled(0).starts_with('#') {
+            return Ok(());
+        }
         if self.repeats_header(row) {
             self.repeated_headers += 1;
         } else if self.is_total(row, first) || self.is_remark(row, first) {
@@ -126,7 +130,7 @@ impl Body {
         apart
             && self.columns.len() > 1
             && first <= self.columns.start
-            && matches!(row.value(first), Value::Text(_))
+            && !is_number(&row.spelled(first))
             && row.filled().nth(1).is_none()
     }
 

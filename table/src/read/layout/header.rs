@@ -57,7 +57,10 @@ impl Header {
         let mut names: Vec<String> = (0..row.len()).map(|column| row.spelled(column)).collect();
         match origin {
             Origin::Sheet => names.resize(widest, String::new()),
-            _ if has_row_names(&row, head) => names.insert(0, String::new()),
+            _ if has_row_names(&row, head) => {
+                notes.push("The rows have one cell more than the header; the first was taken as a row name.".into());
+                names.insert(0, String::new());
+            }
             _ => {}
         }
         if let Some(units) = head
@@ -93,15 +96,19 @@ fn find(rows: &[Row]) -> Result<usize, Problem> {
     let full = *sorted.get(sorted.len() * 9 / 10).ok_or(Problem::Empty)?;
     let mut candidates = (0..rows.len()).filter(|&row| filled[row] * 2 > full);
     let mut chosen = candidates.next().ok_or(Problem::Empty)?;
-    // Group names and export details give way to a fuller row of names below them.
+    // Group names, comments and export details give way to a row of names below them.
+    let mut passed_data = false;
     for next in candidates.take(10) {
-        if filled[chosen] >= full
-            || filled[next] < filled[chosen]
-            || !is_all_names(&rows[next], &rows[next + 1..])
+        let is_names =
+            filled[next] >= filled[chosen] && is_all_names(&rows[next], &rows[next + 1..]);
+        let is_preamble = filled[chosen] < full || rows[chosen].spelled(0).starts_with('#');
+        let after_gap = filled[next - 1] == 0 || rows[next].line > rows[next - 1].line + 1;
+        if is_names && (is_preamble && !passed_data || after_gap && begins_data(&rows[next + 1..]))
         {
-            break;
+            (chosen, passed_data) = (next, false);
+        } else {
+            passed_data = true;
         }
-        chosen = next;
     }
     if is_data(&rows[chosen], &rows[chosen + 1..]) {
         return Err(Problem::NoHeader(rows[chosen].line));
@@ -124,6 +131,11 @@ fn is_value(row: &Row, column: usize, below: &[Row]) -> bool {
 
 fn is_all_names(row: &Row, below: &[Row]) -> bool {
     !below.is_empty() && row.filled().all(|column| !is_value(row, column, below))
+}
+
+fn begins_data(rows: &[Row]) -> bool {
+    rows.first()
+        .is_some_and(|row| row.filled().any(|column| holds_number(row, column)))
 }
 
 fn is_data(row: &Row, below: &[Row]) -> bool {

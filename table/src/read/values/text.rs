@@ -47,13 +47,6 @@ pub fn clean(raw: &str) -> String {
     let mut text = raw.trim_matches(|letter: char| {
         letter.is_whitespace() || matches!(letter, '\0' | '\u{200B}' | '\u{FEFF}')
     });
-    if raw.starts_with(' ') {
-        // After `, ` the CSV parser takes quotes for part of the value.
-        text = text
-            .strip_prefix('"')
-            .and_then(|text| text.strip_suffix('"'))
-            .unwrap_or(text);
-    }
     text = text
         .strip_prefix('\'')
         .filter(|rest| is_formula(rest))
