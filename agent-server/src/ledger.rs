@@ -128,13 +128,16 @@ fn due(database: &Connection, bill: &Bill, budget: u64) -> rusqlite::Result<Resu
     let is_paid = database
         .prepare_cached("SELECT 1 FROM receipts WHERE caller = ? AND digest = ?")?
         .exists(params![bill.caller.name(), bill.receipt])?;
-    let rows = if is_paid { 0 } else { bill.rows };
+    if is_paid {
+        return Ok(Ok(0));
+    }
+    let wanted = bill.rows.saturating_add(bill.rows_to_follow);
     let left = left(database, &bill.caller, budget)?;
-    if rows <= left {
-        return Ok(Ok(rows));
+    if wanted <= left {
+        return Ok(Ok(bill.rows));
     }
     Ok(Err(Status::resource_exhausted(format!(
-        "the budget of {:?} has {left} of {budget} rows left, and this call asks about {rows}; \
+        "the budget of {:?} has {left} of {budget} rows left, and {wanted} are asked about; \
          ask about fewer, or ask the operator for more",
         bill.caller.name()
     ))))

@@ -75,6 +75,7 @@ impl Remote {
     async fn ask_labels(
         &self,
         rows: v1::Rows,
+        rows_to_follow: usize,
         extra: Duration,
         description: &Description,
     ) -> Result<(Labels, Duration), SourceError> {
@@ -82,6 +83,7 @@ impl Remote {
         let request = &v1::ClassifyBatchRequest {
             request_id: format!("{:x}", Sha256::digest(rows.encode_to_vec())),
             rows: Some(rows),
+            rows_to_follow: rows_to_follow as u64,
         };
         let ask = |attempt: Attempt| async move {
             let started = Instant::now();
@@ -139,7 +141,10 @@ impl Source for Remote {
             let chunk = proto::encode_rows(&rows, start..end, max_bytes);
             let count = chunk.count;
             let extra = per_row.mul_f64(f64::from(count) * SLOWDOWN_ALLOWED);
-            let (labels, took) = self.ask_labels(chunk, extra, description).await?;
+            let to_follow = rows.rows() - start - count as usize;
+            let (labels, took) = self
+                .ask_labels(chunk, to_follow, extra, description)
+                .await?;
             (size, per_row) = (count as usize * CHUNK_GROWTH, took / count);
 
             if !description.lists_classes() {

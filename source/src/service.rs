@@ -21,10 +21,10 @@ use transport::{Cause, pushback};
 
 use crate::{Description, Source, SourceError};
 
-/// Calls that may hold a decoded table at once. More are shed.
-const ADMITTED_CALLS: usize = 64;
+/// The cells of the tables that may be waiting or being classified: 64 MB. More are shed.
+const CELLS_IN_HAND: usize = 8_000_000;
 /// Calls that the source is asked at once, for each core.
-const RUNNING_CALLS_PER_CORE: usize = 2;
+const TURNS_PER_CORE: usize = 4;
 /// How long a call waits for its turn, or for a model to be fitted, before it is turned away.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -33,6 +33,8 @@ const QUEUE_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Bill {
     pub caller: Caller,
     pub rows: u64,
+    /// Rows that later calls will bring. The budget must cover them, but is not yet charged.
+    pub rows_to_follow: u64,
     /// Equal for the same request id, rows and model; `None` if the request has no id.
     pub receipt: Option<[u8; 32]>,
 }
@@ -63,8 +65,8 @@ pub struct ClassifyService {
     state: watch::Sender<State>,
     meter: Option<Box<dyn Meter>>,
     context: Arc<Context>,
-    admitted: Semaphore,
-    running: Semaphore,
+    cells: Semaphore,
+    turns: Semaphore,
 }
 
 impl ClassifyService {
@@ -76,8 +78,8 @@ impl ClassifyService {
             state: watch::Sender::new(State::Fitting),
             meter,
             context,
-            admitted: Semaphore::new(ADMITTED_CALLS),
-            running: Semaphore::new(cores * RUNNING_CALLS_PER_CORE),
+            cells: Semaphore::new(CELLS_IN_HAND),
+            turns: Semaphore::new(cores * TURNS_PER_CORE),
         })
     }
 
@@ -116,48 +118,82 @@ impl ClassifyService {
     }
 
     /// The one path of both calls, which differ only in how rows and labels are written.
-    async fn answer<Asked: Message, Answer>(
+    async fn answer<Answer>(
         &self,
-        request: Request<Asked>,
-        has_id: bool,
-        decode: impl FnOnce(Asked, &Schema) -> Result<Table, WireError>,
+        request: Request<impl Question>,
         encode: impl FnOnce(Labels, &Description) -> Answer,
     ) -> Result<Response<Answer>, Status> {
         let caller = Caller::of(&request);
         let served = self.served().await?;
         let description = &served.description;
-        let admitted = (self.admitted.try_acquire()).map_err(|_| pushback::overloaded())?;
-        let receipt = (has_id && self.meter.is_some()).then(|| {
+        let (asked, metered) = (request.into_inner(), self.meter.is_some());
+        let receipt = (metered && !asked.id().is_empty()).then(|| {
             let digest = Sha256::new_with_prefix(&description.fingerprint);
-            let digest = digest.chain_update(request.get_ref().encode_to_vec());
-            digest.finalize().into()
+            digest.chain_update(asked.encode_to_vec()).finalize().into()
         });
-        let table = decode(request.into_inner(), &description.schema)?;
+        let rows_to_follow = asked.rows_to_follow();
+        let table = asked.into_table(&description.schema)?;
         self.context.pace(&caller, table.rows())?;
         let bill = Bill {
             caller,
             rows: table.rows() as u64,
+            rows_to_follow,
             receipt,
         };
+
+        let cells = table.rows() * table.schema().len();
+        let _room =
+            (self.cells.try_acquire_many(cells as u32)).map_err(|_| pushback::overloaded())?;
+        let _turn = (timeout(QUEUE_TIMEOUT, self.turns.acquire()).await)
+            .map_err(|_| pushback::overloaded())?;
         if let Some(meter) = &self.meter {
             meter.quote(&bill).await?;
         }
-
-        let running = timeout(QUEUE_TIMEOUT, self.running.acquire()).await;
-        let running = running.map_err(|_| pushback::overloaded())?;
         let labels = served.source.classify(&table).await.map_err(withheld)?;
-        drop(running);
-
         // Charging comes last, so that a failed call is free and no label leaves unpaid.
         let charged = match &self.meter {
             Some(meter) => meter.charge(&bill).await?,
             None => 0,
         };
-        drop(admitted);
         let mut response = Response::new(encode(labels, description));
         let rows = bill.rows;
         response.extensions_mut().insert(Usage { rows, charged });
         Ok(response)
+    }
+}
+
+/// A request of either call.
+trait Question: Message {
+    fn id(&self) -> &str;
+    fn rows_to_follow(&self) -> u64;
+    fn into_table(self, schema: &Schema) -> Result<Table, WireError>;
+}
+
+impl Question for v1::ClassifyRequest {
+    fn id(&self) -> &str {
+        &self.request_id
+    }
+
+    fn rows_to_follow(&self) -> u64 {
+        0
+    }
+
+    fn into_table(self, schema: &Schema) -> Result<Table, WireError> {
+        proto::decode_cases(self.cases, schema)
+    }
+}
+
+impl Question for v1::ClassifyBatchRequest {
+    fn id(&self) -> &str {
+        &self.request_id
+    }
+
+    fn rows_to_follow(&self) -> u64 {
+        self.rows_to_follow
+    }
+
+    fn into_table(self, schema: &Schema) -> Result<Table, WireError> {
+        proto::decode_rows(self.rows, schema)
     }
 }
 
@@ -217,30 +253,23 @@ impl Classify for ClassifyService {
         &self,
         request: Request<v1::ClassifyRequest>,
     ) -> Result<Response<v1::ClassifyResponse>, Status> {
-        let has_id = !request.get_ref().request_id.is_empty();
-        let decode =
-            |asked: v1::ClassifyRequest, schema: &Schema| proto::decode_cases(asked.cases, schema);
         let encode = |labels: Labels, _: &Description| {
             let name = |row| labels.name(row).unwrap_or_default().to_owned();
             v1::ClassifyResponse {
                 labels: (0..labels.codes.len()).map(name).collect(),
             }
         };
-        self.answer(request, has_id, decode, encode).await
+        self.answer(request, encode).await
     }
 
     async fn classify_batch(
         &self,
         request: Request<v1::ClassifyBatchRequest>,
     ) -> Result<Response<v1::ClassifyBatchResponse>, Status> {
-        let has_id = !request.get_ref().request_id.is_empty();
-        let decode = |asked: v1::ClassifyBatchRequest, schema: &Schema| {
-            proto::decode_rows(asked.rows, schema)
-        };
         let encode = |labels: Labels, description: &Description| v1::ClassifyBatchResponse {
             labels: Some(proto::encode_labels(&labels.classes, &labels.codes)),
             fingerprint: description.fingerprint.clone(),
         };
-        self.answer(request, has_id, decode, encode).await
+        self.answer(request, encode).await
     }
 }

@@ -57,6 +57,15 @@ async fn a_refused_call_costs_nothing() {
     assert_eq!(left(&server).await, 10);
 }
 
+#[tokio::test]
+async fn nothing_is_spent_on_part_of_a_table() {
+    let scratch = Scratch::new();
+    let server = member_with_budget("1000", &scratch);
+    let member = open(&server.address, &DialOptions::default()).await;
+    assert_eq!(cause(member.classify(car().table()).await), Cause::Budget);
+    assert_eq!(left(&server).await, 1000);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn neither_concurrent_calls_nor_kills_let_a_caller_pass_its_budget() {
     const KILLS: usize = 3;
