@@ -84,3 +84,13 @@ async fn a_member_that_is_cut_off_for_good_is_given_up() {
         Cause::Connection
     );
 }
+
+#[tokio::test]
+async fn a_connection_that_goes_silent_is_replaced() {
+    let server = car_member(&[]);
+    let proxy = Proxy::to(&server.address);
+    let member = open(&proxy.address, &waiting(0.0, 4.0)).await;
+    member.describe().await.unwrap();
+    proxy.silence();
+    member.classify(car().table()).await.unwrap();
+}

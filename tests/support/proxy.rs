@@ -73,11 +73,16 @@ impl Proxy {
         self.cut_after(bytes);
     }
 
-    /// Breaks the open connections for their clients alone, so that the server still waits.
-    pub fn cut_unknown_to_the_server(&self) {
+    /// Makes the open connections swallow everything, with no word to either end. New ones work.
+    pub fn silence(&self) {
         let mut state = self.state.lock().unwrap();
         state.silenced = state.links.len();
-        for (client, _) in &state.links {
+    }
+
+    /// Breaks the open connections for their clients alone, so that the server still waits.
+    pub fn cut_unknown_to_the_server(&self) {
+        self.silence();
+        for (client, _) in &self.state.lock().unwrap().links {
             let _ = client.shutdown(Shutdown::Both);
         }
     }
@@ -96,13 +101,14 @@ fn relay(mut from: TcpStream, mut to: TcpStream, upward: bool, link: usize, stat
     let _ = to.set_nodelay(true);
     let mut buffer = [0; 16 << 10];
     while let Ok(count @ 1..) = from.read(&mut buffer) {
-        if to.write_all(&buffer[..count]).is_err() {
+        if upward {
+            state.lock().unwrap().sent.extend(&buffer[..count]);
+        }
+        let is_silenced = link < state.lock().unwrap().silenced;
+        if !is_silenced && to.write_all(&buffer[..count]).is_err() {
             break;
         }
         let mut state = state.lock().unwrap();
-        if upward {
-            state.sent.extend(&buffer[..count]);
-        }
         let sent = state.sent.len();
         if state.cut_at.take_if(|bytes| sent >= *bytes).is_some() {
             state.cut();

@@ -100,23 +100,30 @@ impl Peer {
     where
         Reply: Future<Output = Result<T, Status>>,
     {
-        let deadline = self.options.timeout.saturating_add(extra);
+        let usual = self.options.timeout.saturating_add(extra);
+        let mut deadline = usual;
         let mut patience = Patience::new(&self.options);
         loop {
             let started = Instant::now();
-            let channel = self.channel();
+            let (channel, is_reused) = self.channel();
             let fault = match timeout(deadline, attempt(Attempt { channel, deadline })).await {
                 Ok(Ok(reply)) => return Ok(reply),
-                Ok(Err(status)) => Fault::from_status(&status, deadline),
-                Err(_) => Fault::timeout(deadline),
+                Ok(Err(status)) => Fault::from_status(&status, usual),
+                Err(_) => Fault::timeout(usual),
             };
             let fault = self.connector.explain(fault).await;
             if matches!(fault.cause, Cause::Timeout | Cause::Connection) {
                 // A connection that swallows packets would swallow the retry too.
                 *self.channel.lock().unwrap_or_else(PoisonError::into_inner) = None;
             }
-            let Some(pause) = patience.pause_after(&fault, started, Instant::now()) else {
-                return Err(fault.at(self.target()));
+            let pause = match patience.pause_after(&fault, started, Instant::now()) {
+                Some(pause) => pause,
+                // It may be the connection that died, not the server: give a new one a brief try.
+                None if fault.cause == Cause::Timeout && is_reused && deadline == usual => {
+                    deadline = usual / 4;
+                    Duration::ZERO
+                }
+                None => return Err(fault.at(self.target())),
             };
             if let Some(notice) = &self.options.on_wait
                 && patience.is_worth_a_notice(Instant::now())
@@ -139,9 +146,11 @@ impl Peer {
         Ok(reply.get_ref().status() == ServingStatus::Serving)
     }
 
-    fn channel(&self) -> Channel {
+    /// The channel, and whether an earlier attempt has used it.
+    fn channel(&self) -> (Channel, bool) {
         let mut channel = self.channel.lock().unwrap_or_else(PoisonError::into_inner);
         let open = || self.connector.clone().lazy_channel();
-        channel.get_or_insert_with(open).clone()
+        let is_reused = channel.is_some();
+        (channel.get_or_insert_with(open).clone(), is_reused)
     }
 }
