@@ -4,7 +4,6 @@
 #   docker compose down --volumes  removes everything else, keys included
 #
 # Each party has a volume that holds its own data and key, and mounts no other party's.
-name: tutelage
 
 x-step: &step
   image: tutelage
@@ -23,7 +22,6 @@ x-party: &party
   environment: { TUTELAGE_TLS: /party }
   depends_on:
     certs: { condition: service_completed_successfully }
-    split: { condition: service_completed_successfully }
 
 x-member: &member
   <<: *party
@@ -54,6 +52,8 @@ services:
       certs all --out /parties
       --server member-1,member-2,member-3,member-4,member-5,trainee
       --caller poor-agent,trainer,visitor
+    depends_on:
+      split: { condition: service_completed_successfully }
     volumes:
       - ca:/parties/ca
       - member-1:/parties/member-1

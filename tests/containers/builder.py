@@ -34,7 +34,9 @@ def with_dependencies(packages: list[str]) -> set[str]:
 
 def system_files() -> list[Path]:
     listed = output("dpkg-query", "-L", *with_dependencies(PACKAGES)).splitlines()
-    paths = (Path(line) for line in listed if line.startswith("/") and not line.startswith(UNNEEDED))
+    paths = (
+        Path(line) for line in listed if line.startswith("/") and not line.startswith(UNNEEDED)
+    )
     # Packages list /bin/sh where the disk has /bin as a link to /usr/bin.
     return sorted({path.parent.resolve() / path.name for path in paths if path.exists()})
 

@@ -49,7 +49,9 @@ def test_both_servers_list_their_services_and_are_healthy(member, serve, tmp_pat
     for address, own in [(member("car.csv"), ["Classify"]), (trainee, ["Classify", "Trainee"])]:
         services = set(grpcurl("-plaintext", address, "list").stdout.split())
         assert "grpc.health.v1.Health" in services
-        assert {name for name in services if "tutelage" in name} == {f"tutelage.v1.{x}" for x in own}
+        assert {name for name in services if "tutelage" in name} == {
+            f"tutelage.v1.{x}" for x in own
+        }
         health = grpcurl("-plaintext", address, "grpc.health.v1.Health/Check")
         assert json.loads(health.stdout) == {"status": "SERVING"}
 
