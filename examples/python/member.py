@@ -1,4 +1,4 @@
-"""A committee member: a scikit-learn forest, fitted to a CSV file whose last column is the class."""
+"""A committee member: a scikit-learn forest on a CSV file whose last column is the class."""
 
 import argparse
 import hashlib
