@@ -68,6 +68,11 @@ impl Learner {
 
     /// The same data and seed give the same model, on any number of threads.
     pub fn fit(self, data: &Dataset, seed: u64) -> Result<Model, FitError> {
+        Ok(Model::new(self.fit_body(data, seed)?, data))
+    }
+
+    /// For a caller that refits often, and asks only about tables in the same schema.
+    pub fn fit_body(self, data: &Dataset, seed: u64) -> Result<Body, FitError> {
         let (table, rows, classes) = (data.table(), data.rows(), data.classes().len());
         if rows == 0 {
             return Err(FitError::NoRows);
@@ -75,7 +80,7 @@ impl Learner {
         if table.schema().is_empty() {
             return Err(FitError::NoColumns);
         }
-        let body = match self {
+        Ok(match self {
             Self::Lid => Body::Lid(Lid::new(table, data.codes(), classes)),
             Self::Indie => Body::Theory(indie::induce(table, data.codes(), classes)),
             Self::Ib2 => Body::Ib2(Ib2::fit(data, seed)),
@@ -90,8 +95,7 @@ impl Learner {
                 });
             }
             Self::Svm => Body::Svm(Svm::fit(data)),
-        };
-        Ok(Model::new(body, data))
+        })
     }
 }
 

@@ -19,6 +19,7 @@ pub(super) struct Chooser<'a> {
 struct Columns<'a> {
     ranked: &'a Ranked,
     classes: usize,
+    charge_for_cuts: bool,
     /// Whether each column's gain counts towards the average that a split must reach.
     averaged: Vec<bool>,
     /// For each column and rank, how many of the next ranks are too close, up to 255. A column
@@ -81,7 +82,7 @@ impl Totals {
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(ranked: &'a Ranked, classes: usize) -> Self {
+    pub fn new(ranked: &'a Ranked, classes: usize, charge_for_cuts: bool) -> Self {
         let many = 0.3 * ranked.table.rows() as f64;
         let mut averaged: Vec<bool> = (ranked.columns.iter())
             .map(|column| column.numeric || !reaches(f64::from(column.levels), many))
@@ -93,6 +94,7 @@ impl<'a> Chooser<'a> {
         let columns = Columns {
             ranked,
             classes,
+            charge_for_cuts,
             averaged,
             too_close: too_close.collect(),
         };
@@ -249,7 +251,9 @@ impl Columns<'_> {
             }
         }
         best.cut?;
-        best.gain -= f64::from(tried).log2() / totals.all;
+        if self.charge_for_cuts {
+            best.gain -= f64::from(tried).log2() / totals.all;
+        }
         (best.gain >= EPSILON).then_some(best)
     }
 

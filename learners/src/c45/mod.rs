@@ -14,11 +14,21 @@ use choose::Chooser;
 const MIN_LEAF: f64 = 2.0;
 
 pub fn fit(data: &Dataset) -> Tree {
+    fit_with(data, true)
+}
+
+/// As in Quinlan's book. Release 8, of 1996, began to charge a numeric split for the number of cuts
+/// tried, and so grows much smaller trees from few cases.
+pub fn fit_as_of_1993(data: &Dataset) -> Tree {
+    fit_with(data, false)
+}
+
+fn fit_with(data: &Dataset, charge_for_cuts: bool) -> Tree {
     let (table, classes) = (data.table(), data.classes().len());
     let router = &mut Router::new(table);
     let mut draft = {
         let ranked = Ranked::new(table);
-        let mut chooser = Chooser::new(&ranked, classes);
+        let mut chooser = Chooser::new(&ranked, classes, charge_for_cuts);
         grow(&mut chooser, router, &mut Case::all(data.codes()), classes)
     };
     prune::collapse(&mut draft);

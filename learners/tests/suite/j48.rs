@@ -38,3 +38,13 @@ fn soybean() {
 fn spambase() {
     check("spambase", 70, 139, "e3d6331c6da19553");
 }
+
+#[test]
+fn a_weak_cut_is_made_only_as_of_1993() {
+    // The best cut gains 0.20 bits, and choosing it among nine costs 0.26.
+    let row = |(x, class)| format!("{x}.5,{class}\n");
+    let rows: String = "aabaabbababb".chars().enumerate().map(row).collect();
+    let data = crate::parsed(&format!("x,class\n{rows}"));
+    assert_eq!(learners::c45::fit(&data).leaf_count(), 1);
+    assert!(learners::c45::fit_as_of_1993(&data).leaf_count() > 1);
+}
