@@ -12,6 +12,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 COLOUR, SIZE, DAY, DOORS = "it's \"the\" colour\\", "size; -- <b>&amp;\n{0}", "class", "share"
@@ -152,7 +153,9 @@ def test_python_as_a_module_and_as_a_program(model, questions, tutelage):
     rows, answers = questions
     module = model.with_name("exported.py")
     module.write_text(tutelage("show", model, "--format", "python").stdout)
-    assert list(map(runpy.run_path(module)["predict"], rows)) == answers
+    predict = runpy.run_path(module)["predict"]
+    assert list(map(predict, rows)) == answers
+    assert list(pd.DataFrame(rows).apply(predict, axis=1).replace({math.nan: None})) == answers
     with open(model.with_name("rows.csv")) as source:
         printed = subprocess.check_output([sys.executable, "-I", module], stdin=source, text=True)
     assert [row["prediction"] or None for row in read_csv(printed)] == answers
@@ -165,6 +168,7 @@ def test_graphviz_draws_names_as_they_are(model, tutelage):
     text = "".join(ElementTree.fromstring(drawn.stdout).itertext()).replace("\xa0", " ")
     for name in [COLOUR, SIZE.replace("\n", " "), *CLASSES]:
         assert name in text
+    assert "Köln" in text
 
 
 @pytest.mark.parametrize("learner", ["c45", "indie", "scorecard"])

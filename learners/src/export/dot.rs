@@ -128,7 +128,7 @@ fn draw_scorecard(model: &Model, scorecard: &Scorecard) -> Vec<String> {
         let terms = scorecard
             .terms
             .iter()
-            .map(|term| line(term.points[class], &model.schema().names()[term.column]));
+            .map(|term| line(term.points[class], &wording::term(term, model.schema())));
         let text = [answer(model, class), line(*base, "to start with")]
             .into_iter()
             .chain(terms);

@@ -1,0 +1,62 @@
+"""The commands of the two walk-throughs, run as they are printed but for their ports."""
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def follow(binary, root, shell_blocks, tmp_path):
+    def run_page(page, addresses):
+        script = "".join(shell_blocks(page))
+        for printed, actual in addresses.items():
+            script = script.replace(printed, actual)
+        (tmp_path / "data").symlink_to(root / "data")
+        (tmp_path / "bin").mkdir()
+        (tmp_path / "bin/tutelage").symlink_to(binary)
+        path = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+        command = ["bash", "-euo", "pipefail", "-c", script]
+        shell = subprocess.Popen(command, cwd=tmp_path, env=os.environ | path, process_group=0)
+        try:
+            assert shell.wait(timeout=300) == 0
+        finally:
+            # After a failure, the servers that the page started are still in its group.
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+
+    return run_page
+
+
+@pytest.fixture
+def accuracy(tutelage, tmp_path):
+    def evaluate(*arguments):
+        return json.loads(tutelage("evaluate", *arguments, "--json", cwd=tmp_path).stdout)["accuracy"]
+
+    return evaluate
+
+
+def test_the_analyst_does_better_than_alone(follow, accuracy, tmp_path):
+    with contextlib.ExitStack() as stack:
+        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
+        ports = {f":{50051 + at}": f":{probe.getsockname()[1]}" for at, probe in enumerate(probes)}
+    follow("docs/analyst.md", ports)
+    test = "parties/test/data.csv"
+    assert accuracy("learned.json", test) > accuracy("alone.json", test)
+    assert pd.read_csv(tmp_path / "answers.csv")["explanation"].notna().all()
+    assert "class" not in pd.read_csv(tmp_path / "questions.csv")
+    assert "<html" in (tmp_path / "report.html").read_text()
+
+
+def test_the_engineer_ships_a_close_copy(follow, accuracy, mlserver, tmp_path):
+    follow("docs/engineer.md", {"127.0.0.1:8081": mlserver.address})
+    assert accuracy("copy.json", "held-out.csv", "--target", "prediction") > 0.85
+    for shipped in ["from-sql.csv", "from-python.csv"]:
+        assert len(pd.read_csv(tmp_path / shipped)) == 1728
+        assert accuracy("copy.json", shipped, "--target", "prediction") == 1
+    assert "safety" in (tmp_path / "copy.svg").read_text()
