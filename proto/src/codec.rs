@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 
 use prost::Message;
+use prost::bytes::Buf;
 use tonic::Status;
 use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder};
 use tonic_prost::ProstEncoder;
@@ -44,7 +45,9 @@ impl<Sent, Received: Message + Default> Decoder for Protobuf<Sent, Received> {
     type Error = Status;
 
     fn decode(&mut self, bytes: &mut DecodeBuf<'_>) -> Result<Option<Received>, Status> {
-        Received::decode(bytes)
+        // Packed numbers decode far faster from a plain slice.
+        let message = bytes.copy_to_bytes(bytes.remaining());
+        Received::decode(&message[..])
             .map(Some)
             .map_err(|error| Status::invalid_argument(error.to_string()))
     }

@@ -27,6 +27,8 @@ pub enum WireError {
     LabelCode { row: usize },
     #[error("class {0:?} is listed twice")]
     DuplicateClass(String),
+    #[error("the class {0:?} is not among those described")]
+    UnlistedClass(String),
     #[error(
         "this model does not list its columns and takes numbers in order, which JSON objects \
          lack; use ClassifyBatch"

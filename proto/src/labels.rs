@@ -22,6 +22,16 @@ pub fn decode_labels(labels: Option<v1::Labels>, rows: usize) -> Result<Labels, 
     Ok(Labels { classes, codes })
 }
 
+/// The labels' codes among `classes`, which must hold every class that they use.
+pub fn codes_among(labels: &Labels, classes: &Names) -> Result<Vec<u32>, WireError> {
+    let codes = labels.align(classes);
+    let mut unmatched = (0..codes.len()).filter(|&row| codes[row] == UNKNOWN);
+    match unmatched.find_map(|row| labels.name(row)) {
+        Some(class) => Err(WireError::UnlistedClass(class.to_owned())),
+        None => Ok(codes),
+    }
+}
+
 pub fn decode_classes(classes: Vec<String>) -> Result<Names, WireError> {
     limits::check("classes", classes.len(), limits::CLASSES)?;
     let classes = Names::new(classes);

@@ -13,7 +13,7 @@ mod schema;
 
 pub use cases::decode_cases;
 pub use error::WireError;
-pub use labels::{decode_classes, decode_labels, encode_labels};
+pub use labels::{codes_among, decode_classes, decode_labels, encode_labels};
 pub use rows::{decode_rows, encode_rows};
 pub use schema::{decode_schema, encode_schema};
 

@@ -140,9 +140,6 @@ fn decode_values(
             found,
         }));
     }
-    if let Some(index) = values.numbers.iter().position(|value| value.is_infinite()) {
-        return Err(WireError::cell(index, name, "a number must be finite"));
-    }
     decode_codes(&mut values.codes, values.categories.len())
         .map_err(|index| WireError::cell(index, name, "the code is not in the dictionary"))?;
 

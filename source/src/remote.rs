@@ -7,7 +7,7 @@ use prost::Message;
 use proto::limits;
 use proto::v1::{self, classify_client::ClassifyClient};
 use sha2::{Digest, Sha256};
-use table::{Kind, Labels, Table, UNKNOWN};
+use table::{Kind, Labels, Table};
 use tokio::sync::OnceCell;
 use transport::{Attempt, DialOptions, Peer, Target};
 
@@ -150,12 +150,8 @@ impl Source for Remote {
             if !description.lists_classes() {
                 all.classes = all.classes.union(&labels.classes);
             }
-            let codes = labels.align(&all.classes);
-            let mut unmatched = (0..codes.len()).filter(|&row| codes[row] == UNKNOWN);
-            if let Some(class) = unmatched.find_map(|row| labels.name(row)) {
-                return Err(self.faulty(format!("it did not describe the class {class:?}")));
-            }
-            all.codes.extend(codes);
+            let codes = proto::codes_among(&labels, &all.classes);
+            all.codes.extend(codes.map_err(|error| self.faulty(error))?);
         }
         Ok(all)
     }

@@ -54,7 +54,8 @@ async fn a_malformed_request_names_its_place_and_the_server_goes_on() {
     let server = car_member(&[]);
     let mut client = bare_client(&server);
     let good = rows_of(&car(), 0..3);
-    let spoilers: [(fn(&mut Rows), &str); 5] = [
+    type Spoiler = fn(&mut Rows);
+    let spoilers: [(Spoiler, &str); 5] = [
         (
             |rows| rows.columns[1].codes[2] = 9,
             "row 3, column \"maint\"",

@@ -81,6 +81,13 @@ def test_a_bad_case_is_refused_by_row_and_column(member):
     assert json.loads(classify(address, {"Cell.size": "1"}).stdout)["labels"] == ["benign"]
 
 
+def test_infinity_is_refused_by_row_and_column(member):
+    column = {"name": "Mitoses", "kind": "KIND_NUMERIC", "numbers": ["NaN", "Infinity"]}
+    request = json.dumps({"rows": {"count": 2, "columns": [column]}})
+    call = [member("breast-cancer.csv"), "tutelage.v1.Classify/ClassifyBatch"]
+    assert 'row 2, column "Mitoses"' in grpcurl("-plaintext", "-d", request, *call).stderr
+
+
 def test_bytes_that_are_no_message_are_the_callers_fault(member):
     with grpc.insecure_channel(member("car.csv")) as channel, pytest.raises(grpc.RpcError) as call:
         channel.unary_unary("/tutelage.v1.Classify/ClassifyBatch")(b"\xff\xff\xff")

@@ -10,7 +10,7 @@ use proto::v1::teach_request::Step as Asked;
 use proto::v1::teach_response::Step as Answer;
 use proto::v1::{self, TeachRequest, TeachResponse, trainee_client::TraineeClient};
 use source::Address;
-use table::{Dataset, Labels, Names, Schema, Table, UNKNOWN};
+use table::{Dataset, Labels, Names, Schema, Table};
 use tokio::sync::{Mutex, mpsc};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Request, Status, Streaming};
@@ -107,14 +107,9 @@ impl RemoteTrainee {
             let Answer::Tested(tested) = answer else {
                 return Err(self.faulty("it did not answer Test with Tested"));
             };
-            let labels = proto::decode_labels(tested.labels, count);
-            let labels = labels.map_err(|error| self.faulty(error))?;
-            let aligned = labels.align(&self.classes);
-            let mut unmatched = (0..count).filter(|&row| aligned[row] == UNKNOWN);
-            if let Some(class) = unmatched.find_map(|row| labels.name(row)) {
-                return Err(self.faulty(format!("the lesson has no class {class:?}")));
-            }
-            codes.extend(aligned);
+            let answered = proto::decode_labels(tested.labels, count)
+                .and_then(|labels| proto::codes_among(&labels, &self.classes));
+            codes.extend(answered.map_err(|error| self.faulty(error))?);
         }
         let classes = self.classes.clone();
         Ok(Labels { classes, codes })

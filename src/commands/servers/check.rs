@@ -166,7 +166,7 @@ impl Arguments {
         ask.await.unwrap_or(false)
     }
 
-    /// A job goes on without some columns or classes, but it stops when none is shared.
+    /// Stricter than the jobs, which go on without a column: here that is worth a fault.
     fn compare(
         &self,
         path: &Path,
