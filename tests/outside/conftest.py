@@ -35,7 +35,7 @@ def mlserver(mlserver_python, binary, root, tmp_path_factory):
         deadline = time.monotonic() + 120
         for model in ["matrix", "frame", "pipeline"]:
             check = [binary, "check", f"oip://127.0.0.1:{port}/{model}"]
-            while subprocess.run(check, capture_output=True).returncode:
+            while subprocess.run(check, capture_output=True, check=False).returncode:
                 assert server.poll() is None and time.monotonic() < deadline, "MLServer is not up"
                 time.sleep(0.25)
         yield SimpleNamespace(

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-COLOUR, SIZE, DAY, DOORS = "it's \"the\" colour\\", "size; -- <b>&amp;\n{0}", "class", "share"
+COLOUR, SIZE, DAY, DOORS = 'it\'s "the" colour\\', "size; -- <b>&amp;\n{0}", "class", "share"
 COLOURS = ["Red", "o'range", 'a "b"\\', "Köln", "Aa", "aa"]
 CLASSES = ["it's", 'no"\\', "'); DROP TABLE data; --"]
 AGGREGATIONS = ["majority", "confidence", "arbiter", "combiner"]
@@ -79,7 +79,9 @@ def as_committee(rules, aggregation):
     def by_class():
         return [draw.choice([0.0, 0.1, 0.2, 0.3]) for _ in CLASSES]
 
-    voters = [{"name": CLASSES[at % 3], "confidence": by_class(), "theory": theory()} for at in range(4)]
+    voters = [
+        {"name": CLASSES[at % 3], "confidence": by_class(), "theory": theory()} for at in range(4)
+    ]
     weights = [[by_class() for _ in CLASSES] for _ in voters]
     detailed = {
         "arbiter": {"arbiter": theory()},
@@ -163,8 +165,8 @@ def test_python_as_a_module_and_as_a_program(model, questions, tutelage):
 
 def test_graphviz_draws_names_as_they_are(model, tutelage):
     graph = tutelage("show", model, "--format", "dot").stdout
-    drawn = subprocess.run(["dot", "-Tsvg"], input=graph, text=True, capture_output=True)
-    assert (drawn.returncode, drawn.stderr) == (0, "")
+    drawn = subprocess.run(["dot", "-Tsvg"], input=graph, text=True, capture_output=True, check=True)
+    assert not drawn.stderr
     text = "".join(ElementTree.fromstring(drawn.stdout).itertext()).replace("\xa0", " ")
     for name in [COLOUR, SIZE.replace("\n", " "), *CLASSES]:
         assert name in text

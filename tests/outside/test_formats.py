@@ -19,7 +19,8 @@ def frame():
     frame = pd.DataFrame(
         {
             "city": draw.choice(["Köln", "São Paulo", 'a "b"; c, d', "none"], rows),
-            "joined": pd.Timestamp("2021-01-01") + pd.to_timedelta(draw.integers(0, 9e7, rows), "s"),
+            "joined": pd.Timestamp("2021-01-01")
+            + pd.to_timedelta(draw.integers(0, 9e7, rows), "s"),
             "income": draw.integers(-5e4, 9e6, rows) / 100,
             "doors": draw.choice(["2", "3", "5more"], rows),
             "children": draw.integers(0, 4, rows),

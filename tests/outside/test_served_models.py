@@ -13,7 +13,9 @@ TABLES = {"matrix": "breast-cancer", "frame": "breast-cancer", "pipeline": "car"
 @pytest.fixture
 def predict(tutelage):
     def predictions(*arguments, **options):
-        return json.loads(tutelage("predict", *arguments, "--json", **options).stdout)["predictions"]
+        return json.loads(tutelage("predict", *arguments, "--json", **options).stdout)[
+            "predictions"
+        ]
 
     return predictions
 
@@ -30,7 +32,9 @@ def test_our_labels_are_scikit_learns_own(model, class_column, mlserver, predict
 def test_the_address_names_columns_and_classes(mlserver, predict, root, tmp_path):
     rows = pd.read_csv(root / "data/breast-cancer.csv")
     rows.iloc[:, ::-1].to_csv(tmp_path / "rows.csv", index=False)
-    address = f"oip://{mlserver.address}/matrix?columns={','.join(rows.columns[:-1])}&classes=no,yes"
+    address = (
+        f"oip://{mlserver.address}/matrix?columns={','.join(rows.columns[:-1])}&classes=no,yes"
+    )
     expected = [["no", "yes"][int(label)] for label in mlserver.expected("matrix")]
     assert predict(address, tmp_path / "rows.csv") == expected
     assert predict(f"{address}&output=predict_proba", tmp_path / "rows.csv") == expected
@@ -68,7 +72,9 @@ def test_an_agent_server_stands_in_front(model, mlserver, predict, serve, root):
 @pytest.mark.parametrize("role", ["member", "teacher"])
 def test_a_student_comes_to_agree(model, role, mlserver, predict, serve, tutelage, root, tmp_path):
     table, student = root / f"data/{TABLES[model]}.csv", tmp_path / "student.json"
-    pd.read_csv(table).drop(columns="class").sample(200, random_state=0).to_csv(tmp_path / "own.csv")
+    pd.read_csv(table).drop(columns="class").sample(200, random_state=0).to_csv(
+        tmp_path / "own.csv"
+    )
     common = ["--data", tmp_path / "own.csv", f"--{role}", f"oip://{mlserver.address}/{model}"]
     if role == "member":
         tutelage("poor-agent", *common, "--unlabelled", "--out", student)

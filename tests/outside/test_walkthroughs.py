@@ -36,7 +36,9 @@ def follow(binary, root, shell_blocks, tmp_path):
 @pytest.fixture
 def accuracy(tutelage, tmp_path):
     def evaluate(*arguments):
-        return json.loads(tutelage("evaluate", *arguments, "--json", cwd=tmp_path).stdout)["accuracy"]
+        return json.loads(tutelage("evaluate", *arguments, "--json", cwd=tmp_path).stdout)[
+            "accuracy"
+        ]
 
     return evaluate
 

@@ -96,7 +96,8 @@ impl Inputs {
         };
         if let Some(wanted) = wanted.filter(|&wanted| wanted > 0 && wanted != width as i64) {
             return Err(format!(
-                "the model takes {wanted} columns, not these {width}; list them in its order, as in MODEL?columns=A,B"
+                "the model takes {wanted} columns, not these {width}; list them in its order, as \
+                 in MODEL?columns=A,B"
             ));
         }
         let cells = (0..rows.rows()).flat_map(|row| (0..width).map(move |column| (row, column)));

@@ -268,7 +268,8 @@ impl Source for ServedModel {
         refusals.dedup_by(|later, earlier| later.0 == earlier.0 || later.1 == earlier.1);
         let reasons: Vec<String> = refusals.into_iter().map(|(_, problem)| problem).collect();
         Err(self.unusable(format!(
-            "the model refused the rows ({}); send just its columns, in its order, as in MODEL?columns=A,B:text",
+            "the model refused the rows ({}); send just its columns, in its order, as in \
+             MODEL?columns=A,B:text",
             reasons.join("; and column by column: ")
         )))
     }

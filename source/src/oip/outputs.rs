@@ -90,7 +90,8 @@ impl Collector {
                 Ok(())
             }
             _ => Err(format!(
-                "its output {:?} is not one label for each of {rows} rows; choose another with MODEL?output=predict, or for scores name their classes with MODEL?classes=A,B",
+                "its output {:?} is not one label for each of {rows} rows; choose another with \
+                 MODEL?output=predict, or for scores name their classes with MODEL?classes=A,B",
                 tensor.name
             )),
         }

@@ -146,7 +146,8 @@ impl Question {
         );
         if !self.allow_missing {
             bail!(
-                "{lacking}; add them, match them with --rename OLD=NEW, or take them as unknown with --allow-missing"
+                "{lacking}; add them, match them with --rename OLD=NEW, or take them as unknown \
+                 with --allow-missing"
             );
         }
         terminal::note(format!("{lacking}; they count as unknown."));
@@ -174,7 +175,8 @@ fn note_unseen(rows: &Table, schema: &Schema) {
                 .filter(|&&code| matches.get(code as usize) == Some(&UNKNOWN))
                 .count();
             terminal::note(format!(
-                "Column {:?}: values that the model never saw, such as {:?}, count as unknown ({count} of {} rows).",
+                "Column {:?}: values that the model never saw, such as {:?}, count as unknown \
+                 ({count} of {} rows).",
                 field.name,
                 ours[example],
                 rows.rows()

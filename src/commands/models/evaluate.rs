@@ -38,7 +38,8 @@ impl Evaluate {
             .any(|&code| code != UNKNOWN);
         ensure!(
             shared,
-            "the column {target:?} of {} has none of the model's classes, such as {:?}; name the class with --target",
+            "the column {target:?} of {} has none of the model's classes, such as {:?}; name the \
+             class with --target",
             loaded.file(),
             labels.classes.name(0).unwrap_or_default(),
         );

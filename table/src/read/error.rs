@@ -78,7 +78,8 @@ pub enum Problem {
         rows: usize,
     },
     #[error(
-        "the class column {0:?} has more than {MAX_CLASSES} classes; merge some, or name another with --target"
+        "the class column {0:?} has more than {MAX_CLASSES} classes; merge some, or name another \
+         with --target"
     )]
     TooManyClasses(String),
     #[error("no column is left to learn from{}", no_columns_fix(.0))]

@@ -1,6 +1,8 @@
 //! Reading files as people save them. Workbooks and Parquet, which need an outside writer, are in
 //! `tests/outside`.
 
+#![allow(clippy::unwrap_used, clippy::panic)]
+
 mod arff;
 mod columns;
 mod fuzz;

@@ -158,3 +158,11 @@ fn numbers_are_dates_only_on_request() {
         "date: 2024-01-31|2024-01-31T12:00:00|2024-02-01"
     );
 }
+
+#[test]
+fn categories_that_may_be_mistyped_are_pointed_out() {
+    for twin in ["LOW", "low.", "ｌｏｗ"] {
+        let loaded = load(file_of("x", ["low", "high", twin]));
+        assert!(loaded.notes()[0].contains("rows 2 and 4"), "{twin}");
+    }
+}

@@ -100,7 +100,8 @@ impl Writer<'_> {
             format!("{}: {kind}", self.column(column))
         };
         format!(
-            "CLASSES = {}\n# What the model reads: a number, a date, or one of some categories.\nCOLUMNS: dict[str, str | list[str]] = {{{}}}\n",
+            "CLASSES = {}\n# What the model reads: a number, a date, or one of some \
+             categories.\nCOLUMNS: dict[str, str | list[str]] = {{{}}}\n",
             list(self.0.classes().iter().map(|class| text(class))),
             block(self.0.used_columns().into_iter().map(entry), 0),
         )

@@ -23,7 +23,8 @@ fn subquery(tables: impl IntoIterator<Item = String>, select: &str) -> String {
 /// The rows of `scores` whose `score` is the highest, to within `tolerance`.
 fn leading(scores: &str, score: &str, tolerance: f64) -> String {
     format!(
-        "(SELECT * FROM (SELECT *, MAX({score}) OVER () - {score} AS {score}_gap FROM {scores}) AS ranked WHERE {score}_gap < {tolerance:?}) AS leaders"
+        "(SELECT * FROM (SELECT *, MAX({score}) OVER () - {score} AS {score}_gap FROM {scores}) \
+         AS ranked WHERE {score}_gap < {tolerance:?}) AS leaders"
     )
 }
 
@@ -102,7 +103,8 @@ impl Writer<'_> {
             )
         });
         let otherwise = self.spread(tree).map(|spread| {
-            format!("-- An unknown value shares the row among the branches, and their leaves vote.\n    ELSE {spread}")
+            let why = "An unknown value shares the row among the branches, and their leaves vote.";
+            format!("-- {why}\n    ELSE {spread}")
         });
         format!("CASE\n{}\n  END", lines(leaves.chain(otherwise), 4, ""))
     }
@@ -130,7 +132,8 @@ impl Writer<'_> {
             }
         }
         let reached = format!(
-            "reached(node, share) AS (SELECT 0, CAST(1 AS DOUBLE PRECISION) UNION ALL SELECT child, share * CASE child\n{}\n      \
+            "reached(node, share) AS (SELECT 0, CAST(1 AS DOUBLE PRECISION) \
+             UNION ALL SELECT child, share * CASE child\n{}\n      \
              END FROM reached JOIN branches ON parent = node WHERE share > 0)",
             lines(shares, 6, "")
         );
@@ -139,7 +142,8 @@ impl Writer<'_> {
             values("leaves(node, place, frequency)", frequencies),
             reached,
         ];
-        let points = "(SELECT place, share * frequency AS points FROM reached JOIN leaves USING (node)) AS parts";
+        let points = "(SELECT place, share * frequency AS points \
+                      FROM reached JOIN leaves USING (node)) AS parts";
         Some(self.first_highest(tables, points, EPSILON))
     }
 
@@ -246,10 +250,14 @@ impl Writer<'_> {
         let amounts = scorecard.terms.iter().map(|term| {
             let column = self.column(term.column);
             match term.feature {
-                Feature::Is(code) => format!("CASE WHEN {} THEN 1 ELSE 0 END", self.condition(&Condition::new(term.column, Check::Is(code)))),
+                Feature::Is(code) => format!(
+                    "CASE WHEN {} THEN 1 ELSE 0 END",
+                    self.condition(&Condition::new(term.column, Check::Is(code)))
+                ),
                 Feature::Unknown => format!("CASE WHEN {column} IS NULL THEN 1 ELSE 0 END"),
                 Feature::Amount { low, high, centre } => format!(
-                    "COALESCE(CASE WHEN {column} < {low:?} THEN {low:?} WHEN {column} > {high:?} THEN {high:?} ELSE {column} END - ({centre:?}), 0)"
+                    "COALESCE(CASE WHEN {column} < {low:?} THEN {low:?} WHEN {column} > {high:?} \
+                     THEN {high:?} ELSE {column} END - ({centre:?}), 0)"
                 ),
             }
         });
@@ -271,7 +279,8 @@ impl Writer<'_> {
             values("terms(term, amount)", amounts),
             values("rates(term, place, rate)", rates),
         ];
-        let points = "(SELECT place, amount * rate AS points FROM terms JOIN rates USING (term) WHERE amount <> 0) AS parts";
+        let points = "(SELECT place, amount * rate AS points \
+                      FROM terms JOIN rates USING (term) WHERE amount <> 0) AS parts";
         // A database adds in an order of its own, which can part sums that are equal.
         self.first_highest(tables, points, 1e-12)
     }

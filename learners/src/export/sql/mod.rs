@@ -64,7 +64,8 @@ fn reading(field: &Field, dialect: Dialect) -> String {
         Kind::Date => match dialect {
             Dialect::Sqlite => format!("strftime('%s', {spelled}) / 86400.0"),
             Dialect::Postgres => format!(
-                "CAST(FLOOR(EXTRACT(EPOCH FROM CAST(NULLIF({spelled}, '') AS TIMESTAMP))) AS DOUBLE PRECISION) / 86400"
+                "CAST(FLOOR(EXTRACT(EPOCH FROM CAST(NULLIF({spelled}, '') AS TIMESTAMP))) AS \
+                 DOUBLE PRECISION) / 86400"
             ),
         },
         Kind::Categorical(names) => category(&spelled, names),

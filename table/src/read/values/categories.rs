@@ -1,6 +1,7 @@
 //! Reading a column as categories, in order of first appearance.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Resolved;
 use super::store::{Cells, Word, word_in};
@@ -57,8 +58,17 @@ pub fn read(
             .or_insert_with(|| code_of((cell + 0.0).to_string())),
     };
     let codes = column.cells.iter().map(code).collect();
-    if planned.expected.is_none() && differ_only_in_case(&names) {
-        remarks.push("some values differ only in case, and count as different".into());
+    if let Some((earlier, later)) = near_twins(&names).filter(|_| planned.expected.is_none()) {
+        let row_of = |code| {
+            let word = word_codes.iter().position(|&its| its == Some(code));
+            word.map_or(column.first_number_line, |word| words[word].first_line)
+        };
+        remarks.push(format!(
+            "the values in rows {} and {} differ only in case, letter width or a full stop, and \
+             count as different",
+            row_of(earlier),
+            row_of(later)
+        ));
     }
     Resolved {
         kind: Kind::Categorical(Names::new(names)),
@@ -93,10 +103,12 @@ fn na_is_a_code(words: &[Word]) -> bool {
     words.iter().any(|word| word.text == "NA") && known().all(is_code) && known().count() >= 2
 }
 
-fn differ_only_in_case(names: &[String]) -> bool {
-    let mut seen = HashSet::default();
-    !names
-        .iter()
-        .take(10_000)
-        .all(|name| seen.insert(name.to_lowercase()))
+/// The first two categories that may be one mistyped. They may also be real, as `Aa` and `aa` are.
+fn near_twins(names: &[String]) -> Option<(u32, u32)> {
+    const MOST_COMPARED: u32 = 10_000;
+    let mut seen = HashMap::default();
+    (0..MOST_COMPARED).zip(names).find_map(|(code, name)| {
+        let key: String = name.trim_end_matches('.').to_lowercase().nfkc().collect();
+        seen.insert(key, code).map(|earlier| (earlier, code))
+    })
 }
