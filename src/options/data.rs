@@ -36,13 +36,16 @@ pub struct DataOptions {
     )]
     unknown: Vec<String>,
     /// The character between cells, or "tab" [default: found from the file]
-    #[arg(long, value_name = "CHARACTER", env = "TUTELAGE_DELIMITER", value_parser = delimiter, hide_short_help = true)]
+    #[arg(long, value_name = "CHARACTER", env = "TUTELAGE_DELIMITER")]
+    #[arg(value_parser = delimiter, hide_short_help = true)]
     delimiter: Option<u8>,
     /// The decimal mark, point or comma [default: found from the file]
-    #[arg(long, value_name = "MARK", env = "TUTELAGE_DECIMAL", value_parser = decimal, hide_short_help = true)]
+    #[arg(long, value_name = "MARK", env = "TUTELAGE_DECIMAL")]
+    #[arg(value_parser = decimal, hide_short_help = true)]
     decimal: Option<Decimal>,
     /// How to read 01/02/2024, day-first or month-first [default: found from the column]
-    #[arg(long, value_name = "ORDER", env = "TUTELAGE_DATE_ORDER", value_parser = date_order, hide_short_help = true)]
+    #[arg(long, value_name = "ORDER", env = "TUTELAGE_DATE_ORDER")]
+    #[arg(value_parser = date_order, hide_short_help = true)]
     date_order: Option<DateOrder>,
     /// The sheet of a workbook [default: the first that holds a table]
     #[arg(

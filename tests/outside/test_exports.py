@@ -165,7 +165,9 @@ def test_python_as_a_module_and_as_a_program(model, questions, tutelage):
 
 def test_graphviz_draws_names_as_they_are(model, tutelage):
     graph = tutelage("show", model, "--format", "dot").stdout
-    drawn = subprocess.run(["dot", "-Tsvg"], input=graph, text=True, capture_output=True, check=True)
+    drawn = subprocess.run(
+        ["dot", "-Tsvg"], input=graph, text=True, capture_output=True, check=True
+    )
     assert not drawn.stderr
     text = "".join(ElementTree.fromstring(drawn.stdout).itertext()).replace("\xa0", " ")
     for name in [COLOUR, SIZE.replace("\n", " "), *CLASSES]:

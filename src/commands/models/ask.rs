@@ -216,6 +216,10 @@ async fn classify_with_or_without_last(
             return first.map_err(|error| anyhow!("{error}; name any class column with --target"));
         }
     };
-    progress.note(format!("The model takes the rows only without the last column, {:?}, which was taken as the class.", rows.schema().names()[last]));
+    progress.note(format!(
+        "The model takes the rows only without the last column, {:?}, \
+         which was taken as the class.",
+        rows.schema().names()[last]
+    ));
     Ok(labels)
 }

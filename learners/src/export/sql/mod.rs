@@ -38,7 +38,8 @@ pub fn sql(model: &Model, table: &str, dialect: Dialect) -> Result<String, NotEx
     }
     Ok(format!(
         "-- A model exported by Tutelage. The prediction is NULL where there is no single answer.\n\
-         SELECT given.*, (\n  SELECT {answer}\n  FROM (SELECT\n{}\n  ) AS known\n) AS prediction\nFROM {} AS given;\n",
+         SELECT given.*, (\n  SELECT {answer}\n  FROM (SELECT\n{}\n  ) AS known\n\
+         ) AS prediction\nFROM {} AS given;\n",
         lines(known, 4, ","),
         join(table.split('.').map(identifier), "."),
     ))

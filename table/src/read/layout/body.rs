@@ -109,7 +109,10 @@ impl Body {
     }
 
     fn repeats_header(&self, row: &Row) -> bool {
-        let same = |(column, name): (usize, &String)| matches!(row.value(column), Value::Text(text) if text.trim_ascii() == name);
+        let same = |(column, name): (usize, &String)| match row.value(column) {
+            Value::Text(text) => text.trim_ascii() == name,
+            Value::Number(_) => false,
+        };
         self.columns.clone().zip(&self.names).all(same)
     }
 

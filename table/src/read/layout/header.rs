@@ -58,7 +58,8 @@ impl Header {
         match origin {
             Origin::Sheet => names.resize(widest, String::new()),
             _ if has_row_names(&row, head) => {
-                notes.push("The rows have one cell more than the header; the first was taken as a row name.".into());
+                let note = "The header is one cell short, so the first column counts as row names.";
+                notes.push(note.into());
                 names.insert(0, String::new());
             }
             _ => {}

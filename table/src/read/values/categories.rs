@@ -16,13 +16,17 @@ pub fn read(
     unknown: &[String],
     mut remarks: Vec<String>,
 ) -> Resolved {
-    let is_expected = |text: &String| matches!(&planned.expected, Some(Kind::Categorical(names)) if names.contains(text));
+    let is_expected = |text: &String| match &planned.expected {
+        Some(Kind::Categorical(names)) => names.contains(text),
+        _ => false,
+    };
     let na_is_a_code = planned.expected.is_none()
         && !planned.lists_values
         && !unknown.iter().any(|marker| marker == "NA")
         && na_is_a_code(&column.words);
     if na_is_a_code {
-        remarks.push("NA is kept as a category, like the other two-letter codes; --unknown NA says otherwise".into());
+        let remark = "NA is kept like the other two-letter codes; --unknown NA says otherwise";
+        remarks.push(remark.into());
     }
     let mut names: Vec<String> = Vec::new();
     let mut codes_by_key: HashMap<String, u32> = HashMap::default();
