@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use proto::v1::classify_client::ClassifyClient;
 use proto::v1::{DescribeRequest, Rows};
 use tokio::task::JoinSet;
 use tonic::Code;
@@ -9,7 +10,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::parts::*;
-use crate::support::{Server, data};
+use crate::support::{Proxy, Server, data, eventually};
 
 #[tokio::test]
 async fn a_request_past_a_limit_is_refused_with_the_limit() {
@@ -114,4 +115,19 @@ async fn a_flood_is_shed_in_bounded_memory_while_health_answers() {
     }
     assert!(answered > 0 && shed > 0, "{answered} answered, {shed} shed");
     assert!(peak_memory(&server) < 300, "{} MiB", peak_memory(&server));
+}
+
+#[tokio::test]
+async fn a_caller_that_hangs_up_midway_is_not_counted_as_malformed() {
+    let server = car_member(&["--admin-listen", "127.0.0.1:0"]);
+    let proxy = Proxy::to(&server.address);
+    proxy.cut_off_after(100_000);
+    let mut client = ClassifyClient::connect(format!("http://{}", proxy.address))
+        .await
+        .unwrap();
+    let request = batch(Rows::default(), &"x".repeat(1 << 20));
+    client.classify_batch(request).await.unwrap_err();
+    eventually("the call is counted", || {
+        get(&server, "/metrics").contains("CANCELLED")
+    });
 }

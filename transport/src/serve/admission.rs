@@ -122,7 +122,8 @@ async fn read_until(
     length: usize,
 ) -> Result<(), CutShort> {
     while bytes.len() < length {
-        let frame = body.frame().await.and_then(Result::ok).ok_or(CutShort)?;
+        let frame = body.frame().await.ok_or(CutShort::Ended)?;
+        let frame = frame.map_err(|_| CutShort::Broken)?;
         if let Some(data) = frame.data_ref() {
             bytes.extend_from_slice(data);
         }
@@ -130,10 +131,17 @@ async fn read_until(
     Ok(())
 }
 
-struct CutShort;
+/// Cheaper to make than a status, since every call reads to the end of its body.
+enum CutShort {
+    Ended,
+    Broken,
+}
 
 impl From<CutShort> for Status {
-    fn from(_: CutShort) -> Self {
-        Status::invalid_argument("the request ends before its message does")
+    fn from(cut: CutShort) -> Self {
+        match cut {
+            CutShort::Ended => Self::invalid_argument("the request ends before its message does"),
+            CutShort::Broken => Self::cancelled("the caller hung up"),
+        }
     }
 }
