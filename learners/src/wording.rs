@@ -24,7 +24,8 @@ pub fn condition(condition: &Condition, schema: &Schema) -> String {
         Check::OneOf(set) if set.len() == categories.len() => format!("{name} is known"),
         // Of a long list, the few that are left out are easier to read.
         Check::OneOf(set) if set.len() > 3 && 2 * set.len() > categories.len() => {
-            let mut others = (0..categories.len()).filter(|&code| !set.contains(&(code as u32)));
+            let mut others =
+                (0..categories.len()).filter(|&code| set.binary_search(&(code as u32)).is_err());
             format!("{name} not in {{{}}}", list(&mut others))
         }
         Check::OneOf(set) => {

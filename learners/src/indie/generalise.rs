@@ -23,11 +23,13 @@ pub(super) fn generalise(
         threats.push(fewer);
     }
     let mut kept: Vec<Condition> = Vec::new();
+    // In a wide table the same few negatives come up for thousands of conditions.
+    let mut last_failed: HashMap<usize, Option<usize>> = HashMap::new();
     for (at, threat) in threats.iter().rev().enumerate().take(specific.len()) {
         let passes_later = |row| {
-            specific[at + 1..]
-                .iter()
-                .all(|c| c.holds(&ranked.table, row))
+            let fails = |condition: &Condition| !condition.holds(&ranked.table, row);
+            let find = || specific.iter().rposition(fails);
+            *last_failed.entry(row).or_insert_with(find) <= Some(at)
         };
         if index.matching(threat, &kept).any(passes_later) {
             kept.push(specific[at].clone());

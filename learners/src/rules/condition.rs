@@ -1,4 +1,4 @@
-use table::{Column, Table, UNKNOWN};
+use table::{Column, Table};
 
 /// A statement about one column of a row.
 #[derive(Debug, Clone, PartialEq)]
@@ -13,6 +13,7 @@ pub struct Condition {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Check {
     Is(u32),
+    /// In ascending order.
     OneOf(Vec<u32>),
     AtMost(f64),
     Above(f64),
@@ -33,9 +34,7 @@ impl Condition {
         let column = table.column(self.column);
         let passes = match (&self.check, column) {
             (Check::Is(category), Column::Codes(codes)) => codes[row] == *category,
-            (Check::OneOf(set), Column::Codes(codes)) => {
-                codes[row] != UNKNOWN && set.contains(&codes[row])
-            }
+            (Check::OneOf(set), Column::Codes(codes)) => set.binary_search(&codes[row]).is_ok(),
             (Check::AtMost(bound), Column::Numbers(numbers)) => numbers[row] <= *bound,
             (Check::Above(bound), Column::Numbers(numbers)) => numbers[row] > *bound,
             _ => false,
@@ -47,10 +46,10 @@ impl Condition {
     pub fn implies(&self, other: &Condition) -> bool {
         let narrower = || match (&self.check, &other.check) {
             (Check::Is(ours), Check::Is(theirs)) => ours == theirs,
-            (Check::Is(ours), Check::OneOf(theirs)) => theirs.contains(ours),
-            (Check::OneOf(ours), Check::OneOf(theirs)) => {
-                ours.iter().all(|category| theirs.contains(category))
-            }
+            (Check::Is(ours), Check::OneOf(theirs)) => theirs.binary_search(ours).is_ok(),
+            (Check::OneOf(ours), Check::OneOf(theirs)) => ours
+                .iter()
+                .all(|category| theirs.binary_search(category).is_ok()),
             (Check::AtMost(ours), Check::AtMost(theirs)) => ours <= theirs,
             (Check::Above(ours), Check::Above(theirs)) => ours >= theirs,
             _ => false,

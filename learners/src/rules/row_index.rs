@@ -12,6 +12,7 @@ use crate::chunks::sift;
 
 const BINS: usize = 32;
 const SAMPLED_VALUES: usize = 8 * BINS;
+const FEW_WORDS: usize = 64;
 
 pub(crate) struct RowIndex {
     table: Table,
@@ -43,14 +44,18 @@ impl RowSet {
     }
 
     fn rows(self) -> impl Iterator<Item = usize> {
-        self.0.into_iter().flat_map(|(position, mut bits)| {
-            std::iter::from_fn(move || {
-                let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-                bits &= bits - 1;
-                Some(position as usize * 64 + bit)
-            })
-        })
+        self.0
+            .into_iter()
+            .flat_map(|(position, bits)| rows_in(position, bits))
     }
+}
+
+fn rows_in(position: u32, mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(position as usize * 64 + bit)
+    })
 }
 
 impl RowIndex {
@@ -89,10 +94,25 @@ impl RowIndex {
             Check::Above(bound) => (bin_of(&bins.edges, bound.next_up()), BINS - 1),
         };
         let words = self.table.rows().div_ceil(64);
-        let below = &bins.earlier[first * words..][..words];
-        let through = &bins.earlier[(last + 1) * words..][..words];
+        let before = |bin: usize| &bins.earlier[bin * words..][..words];
+        let (below, through) = (before(first), before(last + 1));
         sift(&mut rows.0, |(position, bits)| {
             *bits &= through[*position as usize] & !below[*position as usize];
+            *bits != 0
+        });
+        // A bound near the end of a column's range may rule out no whole bin, so in a small set the
+        // rows of the bin that it cuts are tested at once.
+        let cut = match condition.check {
+            Check::AtMost(_) if rows.0.len() <= FEW_WORDS => last,
+            Check::Above(_) if rows.0.len() <= FEW_WORDS => first,
+            _ => return,
+        };
+        let (below, through) = (before(cut), before(cut + 1));
+        sift(&mut rows.0, |(position, bits)| {
+            let doubtful = *bits & through[*position as usize] & !below[*position as usize];
+            for row in rows_in(*position, doubtful) {
+                *bits ^= u64::from(!condition.holds(&self.table, row)) << (row % 64);
+            }
             *bits != 0
         });
     }

@@ -82,6 +82,9 @@ impl StoredCondition {
         let threshold = |bound| Malformed::threshold(schema, self.column, bound);
         let check = match self.test {
             StoredCheck::Is(category) => categories(&[category]).map(|()| Check::Is(category)),
+            StoredCheck::OneOf(set) if !set.is_sorted_by(|a, b| a < b) => {
+                Err(Malformed::BadNumber("category in a set"))
+            }
             StoredCheck::OneOf(set) => categories(&set).map(|()| Check::OneOf(set)),
             StoredCheck::AtMost(bound) => threshold(bound).map(|()| Check::AtMost(bound)),
             StoredCheck::Above(bound) => threshold(bound).map(|()| Check::Above(bound)),
