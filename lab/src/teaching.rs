@@ -1,6 +1,6 @@
 //! Sen & Kar's experiments, with guided teaching beside their loop.
 
-use learners::{Learner, Model};
+use learners::{Body, Learner, Model, c45};
 use table::random::seeded;
 use table::{Dataset, split};
 use trainer::{LocalPupil, Method, PaperOptions, Settings};
@@ -220,6 +220,14 @@ impl Fold {
                     .published(published.one_shot)
                     .level(),
             );
+            if self.trainee == Learner::C45 {
+                // The paper cites the 1993 C4.5, which lacks the later penalty on numeric splits.
+                let tree = Model::new(Body::Tree(c45::fit_as_of_1993(&stored)), &stored);
+                readings.push(
+                    Reading::new("the same, C4.5 of 1993", accuracy(&tree, &self.test))
+                        .published(published.one_shot),
+                );
+            }
         }
         let paper = Method::Paper(PaperOptions::default());
         let (score, examples_sent) = self.teach(paper, FULL_LOOP_LIMIT)?;

@@ -17,6 +17,8 @@ pub struct Lesson<'a> {
     pub supply: Supply,
     pub random: Random,
     subject: Subject,
+    /// Rows that the strategy may not draw around, but that the closing exam still should.
+    exam_rows: Option<Table>,
     pupil: &'a mut dyn Pupil,
     settings: &'a Settings,
     progress: &'a dyn Fn(&Round),
@@ -36,16 +38,20 @@ impl<'a> Lesson<'a> {
     ) -> Result<Self, TeachError> {
         let subject = teacher.subject()?;
         let mut random = seeded(settings.seed, 0);
-        let supply = match (settings.method, teacher.model()) {
-            // The paper's trainer no longer has the rows that it learned from.
-            (Method::Paper(_), Some(model)) => Supply::of_model(model),
-            (_, model) => Supply::new(&subject, model, rows, &mut random)?,
+        // The paper's trainer no longer has the rows that it learned from.
+        let drops_rows = matches!(settings.method, Method::Paper(_)) && teacher.model().is_some();
+        let (rows, exam_rows) = if drops_rows {
+            (None, rows.cloned())
+        } else {
+            (rows, None)
         };
+        let supply = Supply::new(&subject, teacher.model(), rows, &mut random)?;
         Ok(Self {
             teacher,
             supply,
             random,
             subject,
+            exam_rows,
             pupil,
             settings,
             progress,
@@ -135,9 +141,14 @@ impl<'a> Lesson<'a> {
     pub fn finish(mut self, stopped: Stop) -> Result<Outcome, TeachError> {
         let examples = self.sent.clone().ok_or(TeachError::NoExamples)?;
         let count = FRESH_QUESTIONS.min(self.teacher_allowance());
-        let fresh = self
-            .supply
-            .draw(count, &mut seeded(self.settings.seed, 1))?;
+        let mut random = seeded(self.settings.seed, 1);
+        let fresh = match &self.exam_rows {
+            Some(rows) => {
+                Supply::new(&self.subject, self.teacher.model(), Some(rows), &mut random)?
+                    .draw(count, &mut random)?
+            }
+            None => self.supply.draw(count, &mut random)?,
+        };
         let exam = Evaluation::new(&self.ask_teacher(&fresh)?, &self.ask_pupil(&fresh)?);
         let map = if self.settings.map {
             RegionMap::chart(&mut self)?

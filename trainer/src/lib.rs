@@ -15,6 +15,7 @@ pub mod remote;
 mod settings;
 mod summary;
 mod supply;
+mod typical;
 
 use table::{Dataset, Table};
 

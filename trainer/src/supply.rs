@@ -1,36 +1,35 @@
 //! Where a lesson's synthetic rows come from.
 
 use learners::Model;
-use learners::probes::{self, Sampler, Seen};
+use learners::probes::{Sampler, Seen};
 use table::random::Random;
 use table::{Schema, Table};
 
-use crate::{Subject, TeachError};
+use crate::{Subject, TeachError, typical};
 
 pub struct Supply {
     pub schema: Schema,
     /// Each numeric column's lowest and highest value.
     pub ranges: Vec<Option<(f64, f64)>>,
     pub columns_missing: Vec<String>,
-    origin: Origin,
-}
-
-enum Origin {
-    Rows(Box<Sampler>),
-    Quantiles(Vec<Vec<f64>>),
+    sampler: Sampler,
 }
 
 impl Supply {
-    /// Draws around `rows`, else around the cases that the model stores, else from its quantiles.
+    /// Draws around `rows`, else around the cases that the model stores, else around rows bred for it.
     pub fn new(
         subject: &Subject,
         model: Option<&Model>,
         rows: Option<&Table>,
         random: &mut Random,
     ) -> Result<Self, TeachError> {
-        let stored = || Some(model?.body().stored_cases()?.0);
-        let Some(rows) = rows.cloned().or_else(stored) else {
-            return model.map(Self::of_model).ok_or(TeachError::NeedsRows);
+        let rows = match (rows, model) {
+            (Some(rows), _) => rows.clone(),
+            (None, Some(model)) => match model.body().stored_cases() {
+                Some((stored, _)) => stored,
+                None => typical::rows(model, random)?,
+            },
+            (None, None) => return Err(TeachError::NeedsRows),
         };
         let taught = subject.schema.as_ref().unwrap_or(rows.schema());
         let partners = taught.names().partners_in(rows.schema().names());
@@ -54,32 +53,21 @@ impl Supply {
             .zip(&partners)
             .filter(|(_, partner)| partner.is_none());
         Ok(Self {
-            ranges: learners::ib2::ranges(&rows),
+            ranges: model.map_or_else(
+                || learners::ib2::ranges(&rows),
+                |model| model.ranges().to_vec(),
+            ),
             columns_missing: missing.map(|(name, _)| name.clone()).collect(),
-            origin: Origin::Rows(Box::new(Sampler::new(&rows, classes.as_deref(), random))),
+            sampler: Sampler::new(&rows, classes.as_deref(), random),
             schema,
         })
     }
 
-    /// Uses nothing but what the model file records.
-    pub fn of_model(model: &Model) -> Self {
-        Self {
-            schema: model.schema().clone(),
-            ranges: model.ranges().to_vec(),
-            columns_missing: Vec::new(),
-            origin: Origin::Quantiles(model.quantiles().to_vec()),
-        }
-    }
-
     /// Up to `count` rows that differ from each other, in random order.
     pub fn draw(&self, count: usize, random: &mut Random) -> Result<Table, TeachError> {
-        let mut seen = Seen::default();
-        Ok(match &self.origin {
-            Origin::Rows(sampler) => sampler.draw_unseen(count, &mut seen, random)?.table,
-            Origin::Quantiles(quantiles) => {
-                let drawn = probes::from_quantiles(&self.schema, quantiles, count, random)?;
-                drawn.take(&seen.admit(&drawn, count))
-            }
-        })
+        Ok(self
+            .sampler
+            .draw_unseen(count, &mut Seen::default(), random)?
+            .table)
     }
 }

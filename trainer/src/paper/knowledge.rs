@@ -73,10 +73,19 @@ fn close_pairs(lesson: &mut Lesson) -> Result<Dataset, TeachError> {
     let wanted = 2 * PAIRS_PER_HUNDRED * lesson.room().div_ceil(100);
     let pairs =
         by_distance_to_another_class(&generated, &Metric::new(lesson.supply.ranges.clone()));
+    // The classes take turns, or two that overlap would supply every pair.
+    let mut turns = vec![0; generated.classes().len()];
+    let in_turn = |pair: (usize, Option<usize>)| {
+        let turn = &mut turns[generated.codes()[pair.0] as usize];
+        *turn += 1;
+        (*turn, pair)
+    };
+    let mut pairs: Vec<_> = pairs.into_iter().map(in_turn).collect();
+    pairs.sort_by_key(|&(turn, _)| turn);
     let mut kept = vec![false; generated.rows()];
     let points = pairs
         .into_iter()
-        .flat_map(|(point, other)| [Some(point), other])
+        .flat_map(|(_, (point, other))| [Some(point), other])
         .flatten();
     let distinct: Vec<usize> = points
         .filter(|&point| !std::mem::replace(&mut kept[point], true))
