@@ -6,8 +6,9 @@ use crate::{Behaviour, Estimate, LineUp, Method};
 
 /// The one-sided 5% point of the sign test's normal approximation.
 const CLEAR_LEAD: f64 = 1.645;
-/// Members whose mean skill is below this get no credit for a small lead.
-const LEAST_SKILL: f64 = 0.1;
+/// Members whose mean skill is below this get no credit for a small lead: on a few dozen cases,
+/// guessing can come close to it.
+const LEAST_SKILL: f64 = 0.2;
 
 /// What happens during a run, for a progress display.
 #[derive(Debug, Clone, Copy)]

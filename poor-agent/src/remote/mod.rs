@@ -43,6 +43,12 @@ impl RemoteCommittee {
         }
     }
 
+    /// A fault without its address, which the summary puts beside it.
+    fn sentence(&self, member: usize, fault: &SourceError) -> String {
+        let (text, address) = (fault.to_string(), format!("{}: ", self.members[member].0));
+        text.strip_prefix(&address).unwrap_or(&text).to_owned()
+    }
+
     async fn answer(&self, question: &Question) -> Result<Result<Labels, SourceError>, AgentError> {
         let source = &self.members[question.member].1;
         let Some(saved) = &self.saved else {
@@ -100,7 +106,7 @@ impl Committee for RemoteCommittee {
                         },
                     })
                 }
-                Err(fault) => Err(fault.to_string()),
+                Err(fault) => Err(self.sentence(member, &fault)),
             };
             described.push((self.members[member].0.clone(), reply));
         }
@@ -113,7 +119,10 @@ impl Committee for RemoteCommittee {
         ));
         replies
             .into_iter()
-            .map(|reply| Ok(reply?.map_err(|fault| fault.to_string())))
+            .zip(questions)
+            .map(|(reply, question)| {
+                Ok(reply?.map_err(|fault| self.sentence(question.member, &fault)))
+            })
             .collect()
     }
 }
