@@ -4,6 +4,7 @@ use table::{Kind, Schema, dates};
 
 use crate::rules::{Check, Condition};
 use crate::scorecard::{Feature, Term};
+use crate::tree::Tree;
 
 /// Such as `safety = high`, `doors <= 3` or `colour in {red, blue} or unknown`.
 pub fn condition(condition: &Condition, schema: &Schema) -> String {
@@ -57,6 +58,21 @@ pub fn conjunction(conditions: &[Condition], schema: &Schema) -> String {
             .map(word)
             .collect::<Vec<_>>()
             .join(" and "),
+    }
+}
+
+/// The test that leads into each node of a tree; empty for the root.
+pub fn entrances(tree: &Tree, schema: &Schema) -> Vec<String> {
+    let word = |test: Option<Condition>| test.map_or_else(String::new, |t| condition(&t, schema));
+    tree.entrances().into_iter().map(word).collect()
+}
+
+/// A scorecard's points. Those for each unit of a number may be tiny and still add up.
+pub fn points(points: f64, feature: Option<&Feature>) -> String {
+    match feature {
+        Some(Feature::Amount { .. }) => significant(points, 3),
+        // Adding zero turns -0 into 0.
+        _ => format!("{:.2}", hundredths(points) + 0.0),
     }
 }
 

@@ -107,6 +107,13 @@ pub fn behaviour(summary: &Summary) -> Option<Section> {
             std::iter::once("Class").chain(members.iter().map(|(member, _)| member.name.as_str()));
         blocks.push(Block::Grid(Grid::new(header, rows)));
     }
+    let shares = judged.iter().filter_map(|(member, _)| member.weight);
+    if let Some(members) = shares.reduce(|sum, share| sum + share) {
+        blocks.push(Block::Text(format!(
+            "A model of your own cases holds the other {} of the vote.",
+            percent(1.0 - members)
+        )));
+    }
     Some(Section::new("How each member behaves", blocks))
 }
 

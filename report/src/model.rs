@@ -19,7 +19,10 @@ pub fn section(model: &Model) -> Section {
             Block::Text(format!(
                 "A decision tree with {rules} leaves. Follow the tests that a row passes down to its class. The counts are the weight of the rows that the tree learned from, probes included."
             )),
-            Block::Tree(branch(model, tree, 0, "Every row".to_owned())),
+            Block::Tree(Branch {
+                test: "Every row".to_owned(),
+                ..branch(model, tree, &wording::entrances(tree, model.schema()), 0)
+            }),
         ],
         Body::Scorecard(card) => scorecard(model, card),
         Body::Committee(committee) => {
@@ -49,34 +52,18 @@ pub fn section(model: &Model) -> Section {
     Section::new("The model", blocks)
 }
 
-fn branch(model: &Model, tree: &Tree, at: usize, test: String) -> Branch {
-    let node = &tree.nodes()[at];
-    let Some(split) = &node.split else {
-        let class = tree.class_at(at) as usize;
-        let (cases, errors) = (node.weight(), node.weight() - node.weights[class]);
-        let leaf = Leaf {
+fn branch(model: &Model, tree: &Tree, tests: &[String], at: usize) -> Branch {
+    let (node, class) = (&tree.nodes()[at], tree.class_at(at) as usize);
+    let (cases, errors) = (node.weight(), node.weight() - node.weights[class]);
+    let child = |&child: &usize| branch(model, tree, tests, child);
+    Branch {
+        test: tests[at].clone(),
+        leaf: node.split.is_none().then(|| Leaf {
             class: model.classes()[class].clone(),
             colour: class_colour(class),
             support: wording::support(cases.round().max(1.0), errors.round()),
-        };
-        return Branch {
-            test,
-            leaf: Some(leaf),
-            branches: Vec::new(),
-        };
-    };
-    let child = |(index, &child): (usize, &usize)| {
-        branch(
-            model,
-            tree,
-            child,
-            wording::condition(&split.condition(index, model.schema()), model.schema()),
-        )
-    };
-    Branch {
-        test,
-        leaf: None,
-        branches: node.children.iter().enumerate().map(child).collect(),
+        }),
+        branches: node.children.iter().map(child).collect(),
     }
 }
 
@@ -114,16 +101,11 @@ fn scorecard(model: &Model, card: &Scorecard) -> Vec<Block> {
         strengths.first().copied().unwrap_or(1.0),
         strengths.get(TERMS_SHOWN - 1).copied().unwrap_or(0.0),
     );
-    let row = |label: String, points: &[f64], reach: f64| -> Vec<Cell> {
-        let text = |points: f64| {
-            if reach == 1.0 {
-                format!("{points:.2}")
-            } else {
-                wording::significant(points, 2)
-            }
+    let row = |label: String, points: &[f64], term: Option<&Term>| -> Vec<Cell> {
+        let cell = |&points: &f64| {
+            Cell::figure(wording::points(points, term.map(|term| &term.feature)))
+                .shaded(points * term.map_or(1.0, reach) / strongest.max(1e-9))
         };
-        let cell =
-            |&points: &f64| Cell::figure(text(points)).shaded(points * reach / strongest.max(1e-9));
         std::iter::once(Cell::words(label))
             .chain(points.iter().map(cell))
             .collect()
@@ -136,7 +118,7 @@ fn scorecard(model: &Model, card: &Scorecard) -> Vec<Block> {
     let mut note = "A scorecard. Add up the points of the lines that apply to a row; the class with the most wins. Blue speaks for a class and red against it.".to_owned();
     if shown.len() < card.terms.len() {
         note += &format!(
-            " These are the strongest {} of its {} lines; `tutelage show` prints them all.",
+            " These are the strongest {} of its {} lines; “tutelage show” prints them all.",
             shown.len(),
             card.terms.len()
         );
@@ -145,7 +127,7 @@ fn scorecard(model: &Model, card: &Scorecard) -> Vec<Block> {
         row(
             wording::term(term, model.schema()),
             &term.points,
-            reach(term),
+            Some(term),
         )
     });
     let header = std::iter::once("Line").chain(model.classes().iter().map(String::as_str));
@@ -153,7 +135,7 @@ fn scorecard(model: &Model, card: &Scorecard) -> Vec<Block> {
         Block::Text(note),
         Block::Grid(Grid::new(
             header,
-            std::iter::once(row("to start".to_owned(), &card.base, 1.0)).chain(lines),
+            std::iter::once(row("to start".to_owned(), &card.base, None)).chain(lines),
         )),
     ]
 }

@@ -42,7 +42,7 @@ pub fn page(committee: &CommitteeAct, teaching: &TeachingAct) -> Page {
         answer: vec![
             sentence("Accuracy of an agent with 50 Car cases and five members to ask", committee.results()),
             sentence("Accuracy of a C4.5 trainee taught by an IB2 trainer", teaching.results()),
-            "These come from one split, so each is good to about 5 points. `tutelage experiment` averages many.".to_owned(),
+            "These come from one split, so each is good to about 5 points. The “tutelage experiment” commands average many.".to_owned(),
         ],
         sections: sections.into_iter().flatten().collect(),
     }

@@ -44,7 +44,7 @@ fn answer(model: &Model, class: usize) -> String {
 }
 
 fn draw_tree(model: &Model, tree: &Tree) -> Vec<String> {
-    let mut statements = Vec::new();
+    let (mut statements, tests) = (Vec::new(), wording::entrances(tree, model.schema()));
     for (at, node) in tree.nodes().iter().enumerate() {
         let Some(split) = &node.split else {
             let leaf = tree.leaf(at, Vec::new());
@@ -57,13 +57,9 @@ fn draw_tree(model: &Model, tree: &Tree) -> Vec<String> {
         };
         let name = &model.schema().names()[split.column];
         statements.push(format!("n{at} [{}]", label([name.clone()])));
-        for (branch, child) in node.children.iter().enumerate() {
-            let condition =
-                wording::condition(&split.condition(branch, model.schema()), model.schema());
-            let outcome = condition
-                .strip_prefix(name)
-                .unwrap_or(&condition)
-                .trim_start();
+        for &child in &node.children {
+            let test = &tests[child];
+            let outcome = test.strip_prefix(name).unwrap_or(test).trim_start();
             statements.push(format!(
                 "n{at} -> n{child} [{}]",
                 label([outcome.to_owned()])

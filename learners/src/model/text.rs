@@ -22,7 +22,9 @@ impl fmt::Display for Model {
                     count(rules, "leaf", "leaves")
                 )?;
                 match tree.nodes()[0].split {
-                    Some(_) => self.write_branches(f, tree, 0, 0),
+                    Some(_) => {
+                        self.write_branches(f, tree, &wording::entrances(tree, &self.schema), 0, 0)
+                    }
                     None => writeln!(f, "always: {}", self.leaf_text(tree, 0)),
                 }
             }
@@ -53,22 +55,17 @@ impl Model {
         &self,
         f: &mut Formatter,
         tree: &Tree,
+        tests: &[String],
         at: usize,
         depth: usize,
     ) -> fmt::Result {
-        let node = &tree.nodes()[at];
-        let Some(split) = &node.split else {
-            return Ok(());
-        };
-        for (branch, &child) in node.children.iter().enumerate() {
-            let condition =
-                wording::condition(&split.condition(branch, &self.schema), &self.schema);
-            write!(f, "{}{condition}", "|   ".repeat(depth))?;
+        for &child in &tree.nodes()[at].children {
+            write!(f, "{}{}", "|   ".repeat(depth), tests[child])?;
             match tree.nodes()[child].split {
                 Some(_) => writeln!(f)?,
                 None => writeln!(f, ": {}", self.leaf_text(tree, child))?,
             }
-            self.write_branches(f, tree, child, depth + 1)?;
+            self.write_branches(f, tree, tests, child, depth + 1)?;
         }
         Ok(())
     }
@@ -199,11 +196,8 @@ impl Model {
             f,
             "Add up the points of the lines that apply; the class with the most wins.\n"
         )?;
-        let row = |label: String, points: &[f64], amount: bool| {
-            let text = |&points: &f64| match amount {
-                true => wording::significant(points, 3),
-                false => format!("{points:.2}"),
-            };
+        let row = |label: String, points: &[f64], feature: Option<&Feature>| {
+            let text = |&points: &f64| wording::points(points, feature);
             std::iter::once(label)
                 .chain(points.iter().map(text))
                 .collect()
@@ -212,11 +206,11 @@ impl Model {
             row(
                 wording::term(term, &self.schema),
                 &term.points,
-                matches!(term.feature, Feature::Amount { .. }),
+                Some(&term.feature),
             )
         });
         let header = std::iter::once("").chain(self.classes.iter().map(String::as_str));
-        let start = row("to start".to_owned(), &scorecard.base, false);
+        let start = row("to start".to_owned(), &scorecard.base, None);
         write_table(f, header, std::iter::once(start).chain(terms))
     }
 }

@@ -57,11 +57,26 @@ impl Condition {
         self.column == other.column && (other.or_unknown || !self.or_unknown) && narrower()
     }
 
+    /// This condition less the categories, and the unknown value, that `earlier` rules out.
+    pub fn after(mut self, earlier: &Condition) -> Self {
+        if self.column == earlier.column {
+            self.or_unknown &= earlier.or_unknown;
+            if let (Check::OneOf(ours), Check::OneOf(theirs)) = (&mut self.check, &earlier.check) {
+                ours.retain(|category| theirs.binary_search(category).is_ok());
+                if let [only] = ours[..] {
+                    self.check = Check::Is(only);
+                }
+            }
+        }
+        self
+    }
+
     /// Adds this condition to a conjunction, in place of those that it makes redundant.
     pub fn join(self, conjunction: &mut Vec<Condition>) {
         if !conjunction.iter().any(|earlier| earlier.implies(&self)) {
-            conjunction.retain(|earlier| !self.implies(earlier));
-            conjunction.push(self);
+            let added = conjunction.iter().fold(self, Self::after);
+            conjunction.retain(|earlier| !added.implies(earlier));
+            conjunction.push(added);
         }
     }
 }

@@ -171,7 +171,7 @@ mod tests {
     fn finds_a_category_set_a_threshold_and_where_unknowns_belong() {
         let colour = |row: usize| [0, 1, 2, 3, UNKNOWN][row % 5];
         let size = |row: usize| {
-            if row % 7 == 0 {
+            if row.is_multiple_of(7) {
                 f64::NAN
             } else {
                 (row % 31) as f64

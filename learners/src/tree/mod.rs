@@ -140,6 +140,22 @@ impl Tree {
         leaves
     }
 
+    /// The test that leads into each node, less what the tests above it rule out. The root has none.
+    pub fn entrances(&self) -> Vec<Option<Condition>> {
+        let mut entrances: Vec<Option<Condition>> = vec![None; self.nodes.len()];
+        let mut parents = vec![None; self.nodes.len()];
+        for (at, node) in self.nodes.iter().enumerate() {
+            let Some(split) = &node.split else { continue };
+            for (branch, &child) in node.children.iter().enumerate() {
+                let above = std::iter::successors(Some(at), |&node| parents[node])
+                    .filter_map(|node| entrances[node].as_ref());
+                let test = above.fold(split.condition(branch, &self.schema), Condition::after);
+                (entrances[child], parents[child]) = (Some(test), Some(at));
+            }
+        }
+        entrances
+    }
+
     /// Where a row stops, and the way there: at a leaf, or at a split that spreads unknowns.
     pub fn trace(&self, table: &Table, row: usize) -> Leaf {
         let (mut at, mut conditions) = (0, Vec::new());

@@ -1,6 +1,7 @@
 //! What people read: models and explanations in their own names.
 
-use learners::{Learner, Model};
+use learners::tree::{Node, Split, Test, Tree, Unknowns};
+use learners::{Body, Learner, Model, wording};
 
 use crate::parsed;
 
@@ -70,4 +71,42 @@ fn lid_explains_with_its_similitude_term() {
             "home = rents (3 cases of no, 2 cases of yes)",
         ]
     );
+}
+
+#[test]
+fn a_branch_does_not_repeat_what_the_tests_above_ruled_out() {
+    let data = parsed("size,fit\nS,no\nM,yes\nL,yes\nXL,no\n");
+    let fork = |set: Vec<u32>, children: [usize; 2]| Node {
+        weights: vec![1.0, 1.0],
+        split: Some(Split {
+            column: 0,
+            test: Test::OneOf(set),
+            unknowns: Unknowns::Branch(1),
+        }),
+        children: children.into(),
+    };
+    let leaf = || Node::leaf(vec![1.0, 0.0]);
+    let nodes = vec![
+        fork(vec![1, 2], [1, 2]),
+        fork(vec![1], [3, 4]),
+        leaf(),
+        leaf(),
+        leaf(),
+    ];
+    let model = Model::new(
+        Body::Tree(Tree::new(nodes, data.table().schema(), 2).unwrap()),
+        &data,
+    );
+    let expected = "size in {M, L}
+|   size = M: no (1 case)
+|   size = L: no (1 case)
+size in {S, XL} or unknown: no (1 case)
+";
+    assert!(model.to_string().ends_with(expected), "{model}");
+    assert_eq!(model.explain(data.table())[2], "size = L (1 case)");
+}
+
+#[test]
+fn points_that_round_to_nothing_have_no_sign() {
+    assert_eq!(wording::points(-0.001, None), "0.00");
 }
