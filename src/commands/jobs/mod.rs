@@ -21,7 +21,10 @@ pub enum Command {
     PoorAgent(Box<poor_agent::PoorAgent>),
     Trainer(Box<trainer::Trainer>),
     /// Show the papers' results beside ours, or run them on your own table
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  tutelage experiment committee\n  tutelage experiment teaching"
+    )]
     Experiment(Box<experiment::Experiment>),
 }
 

@@ -1,0 +1,290 @@
+//! The trainer, with every kind of teacher and trainee.
+
+use learners::{Learner, Model};
+use serde_json::Value;
+use table::Dataset;
+use trainer::{LocalPupil, Method, PaperOptions, Settings};
+
+use crate::parties::{Parties, accuracy, fit, number, without_classes};
+use crate::support::{Scratch, Server, data, run};
+
+/// Teaches a new trainee process, whose model is then in the scratch file `trainee.json`.
+fn teach(scratch: &Scratch, learner: &str, options: &[&str]) -> Value {
+    let trainee = Server::start(&[
+        "trainee",
+        "--learner",
+        learner,
+        "--out",
+        &scratch.path("trainee.json"),
+    ]);
+    run(&[
+        &["trainer", "--trainee", &trainee.address, "--json"],
+        options,
+    ]
+    .concat())
+    .json()
+}
+
+fn load(file: &str) -> Dataset {
+    table::read::from_path(file.as_ref(), &Default::default())
+        .unwrap()
+        .dataset()
+        .unwrap()
+}
+
+/// Points on a grid, with the class that `concept` gives.
+fn plane(scratch: &Scratch, concept: fn(f64, f64) -> bool) -> String {
+    let point = |cell: u32| {
+        let (x, y) = (
+            (f64::from(cell) * 0.754_877_666).fract(),
+            (f64::from(cell) * 0.569_840_291).fract(),
+        );
+        format!(
+            "{x:.5},{y:.5},{}\n",
+            if concept(x, y) { "in" } else { "out" }
+        )
+    };
+    scratch.write(
+        "plane.csv",
+        format!("x,y,class\n{}", (0..800).map(point).collect::<String>()),
+    )
+}
+
+#[test]
+fn guided_teaching_beats_random_examples_on_spambase() {
+    let spam = Parties::of("spambase.csv");
+    let score = |method| {
+        let summary = teach(
+            &spam.scratch,
+            "c45",
+            &[
+                "--data",
+                &spam.file("member-1"),
+                "--method",
+                method,
+                "--examples",
+                "100",
+            ],
+        );
+        assert_eq!(
+            (&summary["examples_sent"], &summary["stopped"]),
+            (&100.into(), &"example_limit".into())
+        );
+        (
+            number(&summary["agreement"]),
+            accuracy(&spam.scratch.path("trainee.json"), &spam.file("member-2")),
+        )
+    };
+    let (guided, random) = (score("guided"), score("random"));
+    assert!(
+        guided.0 > random.0 + 0.02 && guided.1 > random.1,
+        "{guided:?} {random:?}"
+    );
+}
+
+#[test]
+fn guided_teaching_stops_once_an_easy_concept_is_learned() {
+    let scratch = Scratch::new();
+    let summary = teach(
+        &scratch,
+        "c45",
+        &[
+            "--data",
+            &plane(&scratch, |x, _| x > 0.4),
+            "--teacher-learner",
+            "c45",
+        ],
+    );
+    assert_eq!(summary["stopped"], "nothing_to_gain");
+    assert!(
+        number(&summary["examples_sent"]) < 100.0 && number(&summary["agreement"]) > 0.99,
+        "{summary}"
+    );
+}
+
+#[test]
+fn the_papers_loop_follows_figure_2() {
+    let scratch = Scratch::new();
+    let band = load(&plane(&scratch, |x, y| (x - y).abs() < 0.293));
+    let teacher = Learner::Ib2.fit(&band, 0).unwrap();
+    let stored = teacher.body().stored_cases().unwrap().0;
+    let settings = Settings {
+        method: Method::Paper(PaperOptions::default()),
+        examples: 5_000,
+        ..Settings::default()
+    };
+    let outcome = trainer::teach(
+        &teacher,
+        None,
+        &mut LocalPupil::new(Learner::C45, 0),
+        &settings,
+        &|_| {},
+    )
+    .unwrap();
+    let rounds = &outcome.summary.rounds;
+
+    let per_class = |share: f64| (share * stored.rows() as f64).round() as usize / 2;
+    let first = outcome
+        .examples
+        .take(&Vec::from_iter(0..rounds[0].examples));
+    assert_eq!(
+        (first.labels().counts(), rounds[0].questions),
+        (vec![per_class(0.4); 2], 2 * per_class(0.2))
+    );
+    let is_stored =
+        |row| (0..stored.rows()).any(|point| stored.row_key(point) == first.table().row_key(row));
+    assert!((0..first.rows()).all(is_stored));
+    for pair in rounds.windows(2) {
+        assert_eq!(pair[1].examples, pair[0].examples + pair[0].questions);
+        assert!((3 * pair[0].mistakes..=4 * pair[0].mistakes).contains(&pair[1].questions));
+    }
+    assert_eq!(
+        (outcome.summary.stopped, rounds.last().unwrap().mistakes),
+        (trainer::Stop::MistakeThreshold, 0)
+    );
+    assert!(outcome.summary.sent_own_rows);
+}
+
+#[test]
+fn every_teacher_works_with_every_trainee_on_many_classes_and_unknown_values() {
+    let soybean = load(&data("soybean.csv"));
+    for teacher in Learner::ALL {
+        let model = teacher.fit(&soybean, 0).unwrap();
+        for trainee in Learner::ALL {
+            let settings = Settings {
+                method: Method::Paper(PaperOptions::default()),
+                examples: 200,
+                ..Settings::default()
+            };
+            let summary = trainer::teach(
+                &model,
+                Some(soybean.table()),
+                &mut LocalPupil::new(trainee, 0),
+                &settings,
+                &|_| {},
+            )
+            .unwrap()
+            .summary;
+            assert!(
+                (1..=200).contains(&summary.examples_sent) && summary.agreement > 0.06,
+                "{teacher} {trainee} {}",
+                summary.agreement
+            );
+        }
+    }
+}
+
+#[test]
+fn the_wire_does_not_change_what_is_learned() {
+    let scratch = Scratch::new();
+    let cancer = load(&data("breast-cancer.csv"));
+    let teacher = Learner::Ib2.fit(&cancer, 0).unwrap();
+    for (name, method, trainee) in [
+        ("guided", Method::Guided, Learner::C45),
+        (
+            "paper",
+            Method::Paper(PaperOptions::default()),
+            Learner::Svm,
+        ),
+        ("random", Method::Random, Learner::Ib2),
+    ] {
+        teach(
+            &scratch,
+            trainee.name(),
+            &[
+                "--data",
+                &data("breast-cancer.csv"),
+                "--teacher-learner",
+                "ib2",
+                "--method",
+                name,
+                "--examples",
+                "40",
+            ],
+        );
+        let mut pupil = LocalPupil::new(trainee, 0);
+        trainer::teach(
+            &teacher,
+            Some(cancer.table()),
+            &mut pupil,
+            &Settings {
+                method,
+                examples: 40,
+                ..Settings::default()
+            },
+            &|_| {},
+        )
+        .unwrap();
+        let over_the_wire = Model::load(scratch.path("trainee.json").as_ref()).unwrap();
+        assert_eq!(
+            over_the_wire.fingerprint(),
+            pupil.model().unwrap().fingerprint(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_model_file_teaches_without_data_and_a_server_with_unlabelled_rows() {
+    let car = Parties::of("car.csv");
+    let forest = fit(&car.scratch, &data("car.csv"), "forest", "forest.json");
+    teach(
+        &car.scratch,
+        "c45",
+        &["--teacher", &forest, "--examples", "200"],
+    );
+    assert!(car.accuracy("trainee.json") > 0.85);
+
+    let ledger = car.scratch.path("ledger");
+    let server = Server::start(&[
+        "agent-server",
+        "--model",
+        &forest,
+        "--budget",
+        "1000",
+        "--state",
+        &ledger,
+    ]);
+    run(&["trainer", "--teacher", &server.address, "--dry-run"]).fails(2, "--data");
+    let rows = car.scratch.write(
+        "rows.csv",
+        without_classes(&std::fs::read_to_string(car.file("member-1")).unwrap()),
+    );
+    let summary = teach(
+        &car.scratch,
+        "c45",
+        &[
+            "--teacher",
+            &server.address,
+            "--data",
+            &rows,
+            "--examples",
+            "200",
+        ],
+    );
+    assert!(number(&summary["teacher_queries"]) <= 1000.0 && car.accuracy("trainee.json") > 0.8);
+}
+
+#[test]
+fn the_example_limit_holds_however_small() {
+    let scratch = Scratch::new();
+    for method in ["guided", "paper", "random"] {
+        for limit in ["1", "13"] {
+            let summary = teach(
+                &scratch,
+                "c45",
+                &[
+                    "--data",
+                    &data("car.csv"),
+                    "--teacher-learner",
+                    "c45",
+                    "--method",
+                    method,
+                    "--examples",
+                    limit,
+                ],
+            );
+            assert_eq!(summary["examples_sent"].to_string(), limit, "{method}");
+        }
+    }
+}
