@@ -59,7 +59,7 @@ impl Column {
             }
             (Self::Numbers(numbers), Kind::Numeric | Kind::Date) => {
                 check_length(&field.name, numbers.len(), rows)?;
-                match numbers.iter().position(|number| number.is_infinite()) {
+                match first_where(numbers, f64::is_infinite) {
                     Some(index) => Err(TableError::Infinite {
                         column: field.name.clone(),
                         row: index + 1,
@@ -76,6 +76,12 @@ impl PartialEq for Column {
     fn eq(&self, other: &Self) -> bool {
         self.len() == other.len() && (0..self.len()).all(|row| self.key(row) == other.key(row))
     }
+}
+
+/// For a test that seldom holds. The first pass has no early exit, so it runs on whole vectors.
+fn first_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Option<usize> {
+    let any = values.iter().fold(false, |any, &value| any | test(value));
+    any.then(|| values.iter().position(|&value| test(value)))?
 }
 
 fn check_length(column: &str, found: usize, expected: usize) -> Result<(), TableError> {
@@ -97,10 +103,7 @@ pub(crate) fn check_codes(
 ) -> Result<(), TableError> {
     check_length(column, codes.len(), rows)?;
     let count = names.len();
-    match codes
-        .iter()
-        .position(|&code| code != UNKNOWN && code as usize >= count)
-    {
+    match first_where(codes, |code| code != UNKNOWN && code as usize >= count) {
         Some(index) => Err(TableError::BadCode {
             column: column.to_owned(),
             row: index + 1,

@@ -183,7 +183,7 @@ impl Model {
 
     /// The columns that do most to put the answer ahead of the runner-up.
     fn by_points(&self, scorecard: &Scorecard, table: &Table, row: usize, answer: usize) -> String {
-        let totals = scorecard.points(table, row);
+        let totals = scorecard.points(table, row..row + 1);
         let others = (0..totals.len()).rev().filter(|&class| class != answer);
         let Some(second) = others.max_by(|&a, &b| totals[a].total_cmp(&totals[b])) else {
             return "the only class".to_owned();

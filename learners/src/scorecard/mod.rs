@@ -5,8 +5,11 @@ mod descent;
 mod design;
 mod loss;
 
+use std::ops::Range;
+
 use table::{Column, Dataset, Table};
 
+use crate::chunks::in_chunks;
 use crate::student::{SoftTargets, first_highest};
 
 /// The ridge penalty, in units of one row's weight.
@@ -26,6 +29,13 @@ pub struct Term {
     pub column: usize,
     pub feature: Feature,
     pub points: Vec<f64>,
+}
+
+impl Term {
+    fn is_category_before(&self, next: &Self) -> bool {
+        self.column == next.column
+            && matches!((self.feature, next.feature), (Feature::Is(a), Feature::Is(b)) if a < b)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -89,14 +99,25 @@ impl Scorecard {
         }
     }
 
-    /// Each class's total for one row of a table in the model's own schema.
-    pub fn points(&self, table: &Table, row: usize) -> Vec<f64> {
-        let mut totals = self.base.clone();
-        for term in &self.terms {
-            let value = term.feature.value(table.column(term.column), row);
-            if value != 0.0 {
-                for (total, points) in totals.iter_mut().zip(&term.points) {
-                    *total += value * points;
+    /// Each row's total for each class in turn. The table is in the model's own schema.
+    pub fn points(&self, table: &Table, rows: Range<usize>) -> Vec<f64> {
+        let mut totals = self.base.repeat(rows.len());
+        for run in self.terms.chunk_by(Term::is_category_before) {
+            let column = table.column(run[0].column);
+            for (row, totals) in rows.clone().zip(totals.chunks_mut(self.base.len())) {
+                // At most one of a column's categories applies, however many it has.
+                let term = match (run, column) {
+                    ([_, .., last], Column::Codes(codes)) => {
+                        let is_before = |term: &Term| matches!(term.feature, Feature::Is(code) if code < codes[row]);
+                        run.get(run.partition_point(is_before)).unwrap_or(last)
+                    }
+                    _ => &run[0],
+                };
+                let value = term.feature.value(column, row);
+                if value != 0.0 {
+                    for (total, points) in totals.iter_mut().zip(&term.points) {
+                        *total += value * points;
+                    }
                 }
             }
         }
@@ -105,8 +126,12 @@ impl Scorecard {
 
     /// The class with the most points for each row; the first wins a tie.
     pub fn predict(&self, table: &Table) -> Vec<u32> {
-        (0..table.rows())
-            .map(|row| first_highest(&self.points(table, row)))
-            .collect()
+        let classes = self.base.len();
+        in_chunks(table.rows(), 4096, |rows| {
+            self.points(table, rows)
+                .chunks(classes)
+                .map(first_highest)
+                .collect()
+        })
     }
 }

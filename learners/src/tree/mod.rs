@@ -1,22 +1,20 @@
 //! Decision trees, whoever grew them.
 
 pub(crate) mod grow;
+mod predict;
 mod split;
 
-use std::ops::Range;
-
-use table::{Column, Schema, Table};
+use table::{Schema, Table};
 
 use crate::Malformed;
-use crate::chunks::{in_chunks, sift};
 use crate::rules::Condition;
+use predict::Cut;
 pub use split::{Split, Test, Unknowns};
 
 /// No tree is deeper, so code may recurse on one.
 pub const MAX_DEPTH: usize = 500;
 /// Weights closer than this are equal, as in Weka.
 pub(crate) const EPSILON: f64 = 1e-6;
-const BLOCK_ROWS: usize = 256;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
@@ -47,6 +45,7 @@ impl Node {
 pub struct Tree {
     nodes: Vec<Node>,
     classes: Vec<u32>,
+    cuts: Vec<Cut>,
     schema: Schema,
 }
 
@@ -99,6 +98,7 @@ impl Tree {
             }
         }
         Self {
+            cuts: Cut::of_each(&nodes),
             nodes,
             classes,
             schema: schema.clone(),
@@ -176,81 +176,6 @@ impl Tree {
             class,
             cases,
             errors: cases - self.nodes[node].weights[class as usize],
-        }
-    }
-
-    /// The table is in the tree's schema.
-    pub fn predict(&self, table: &Table) -> Vec<u32> {
-        let columns: Vec<&Column> = table.columns().collect();
-        let answer = |(row, at): (usize, usize)| {
-            if self.nodes[at].split.is_none() {
-                return self.classes[at];
-            }
-            let mut shares = vec![0.0; self.nodes[0].weights.len()];
-            self.spread(at, 1.0, &columns, row, &mut shares);
-            first_maximum(shares.into_iter())
-        };
-        in_chunks(table.rows(), 8192, |rows| {
-            rows.clone()
-                .zip(self.stops(&columns, rows))
-                .map(answer)
-                .collect()
-        })
-    }
-
-    /// Where each row stops. Rows go down a level at a time, so that the processor works on many at
-    /// once instead of guessing the branches of one.
-    fn stops(&self, columns: &[&Column], rows: Range<usize>) -> Vec<usize> {
-        let (mut stops, mut moving) = (vec![0; rows.len()], Vec::new());
-        for (block, stops) in stops.chunks_mut(BLOCK_ROWS).enumerate() {
-            let first = rows.start + block * BLOCK_ROWS;
-            moving.extend(0..stops.len());
-            while !moving.is_empty() {
-                sift(&mut moving, |&mut row| {
-                    let node = &self.nodes[stops[row]];
-                    let Some(split) = &node.split else {
-                        return false;
-                    };
-                    let Some(branch) = split.branch(columns[split.column], first + row) else {
-                        return false;
-                    };
-                    stops[row] = node.children[branch];
-                    !self.nodes[stops[row]].children.is_empty()
-                });
-            }
-        }
-        stops
-    }
-
-    /// Follows single branches for as long as there are any, and gives the last two nodes.
-    #[inline]
-    fn descend(&self, mut at: usize, columns: &[&Column], row: usize) -> (usize, usize) {
-        let mut parent = at;
-        while let Some(split) = &self.nodes[at].split
-            && let Some(branch) = split.branch(columns[split.column], row)
-        {
-            (parent, at) = (at, self.nodes[at].children[branch]);
-        }
-        (parent, at)
-    }
-
-    /// Adds the class frequencies of the leaves that `share` of a row reaches from a node.
-    fn spread(&self, from: usize, share: f64, columns: &[&Column], row: usize, sums: &mut [f64]) {
-        let (parent, at) = self.descend(from, columns, row);
-        let is_empty = self.nodes[at].weight() < EPSILON;
-        let node = &self.nodes[if is_empty { parent } else { at }];
-        let total = node.weight().max(EPSILON);
-        if is_empty || node.split.is_none() {
-            for (sum, weight) in sums.iter_mut().zip(&node.weights) {
-                *sum += share * weight / total;
-            }
-            return;
-        }
-        for &child in &node.children {
-            let weight = self.nodes[child].weight();
-            if weight >= EPSILON {
-                self.spread(child, share * weight / total, columns, row, sums);
-            }
         }
     }
 }

@@ -53,8 +53,8 @@ impl OwnVoter {
 
     /// For each row, one vote spread over the classes.
     fn beliefs(&self, rows: &Table) -> Vec<Vec<f32>> {
-        let belief = |(row, votes): (usize, &[u32])| {
-            let points = self.scorecard.points(rows, row);
+        let points = self.scorecard.points(rows, 0..rows.rows());
+        let belief = |(votes, points): (&[u32], &[f64])| {
             let highest = points.iter().copied().fold(f64::MIN, f64::max);
             let card = scaled_to(
                 0.5,
@@ -75,7 +75,7 @@ impl OwnVoter {
         self.forest
             .votes(rows)
             .chunks(self.knows.len())
-            .enumerate()
+            .zip(points.chunks(self.knows.len()))
             .map(belief)
             .collect()
     }
