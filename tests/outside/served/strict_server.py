@@ -27,7 +27,10 @@ class Server(services.GRPCInferenceServiceServicer):
     def ModelMetadata(self, request, context):
         if dict(context.invocation_metadata()).get("authorization") != f"Bearer {token}":
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "no valid token")
-        inputs = [dict(zip(["name", "datatype", "shape"], each)) for each in INPUTS[request.name]]
+        inputs = [
+            dict(zip(["name", "datatype", "shape"], each, strict=True))
+            for each in INPUTS[request.name]
+        ]
         return messages.ModelMetadataResponse(inputs=inputs)
 
     def ModelInfer(self, request, context):
@@ -39,10 +42,12 @@ class Server(services.GRPCInferenceServiceServicer):
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"expected {wanted}, in 8 rows at most")
         if request.model_name == "matrix":
             values = request.inputs[0].contents.fp32_contents
-            answers = [first > second for first, second in zip(values[::2], values[1::2])]
+            answers = [
+                first > second for first, second in zip(values[::2], values[1::2], strict=True)
+            ]
         else:
             ages, jobs = (each.contents for each in request.inputs)
-            pairs = zip(ages.int64_contents, jobs.bytes_contents)
+            pairs = zip(ages.int64_contents, jobs.bytes_contents, strict=True)
             answers = [age > 9 and job.decode() == "café" for age, job in pairs]
         return messages.ModelInferResponse(
             outputs=[{"name": "output__0", "datatype": "FP32", "shape": [rows, 1]}],

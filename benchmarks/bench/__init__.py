@@ -1,0 +1,1 @@
+"""Tutelage beside its peers, and beside itself on larger inputs."""

@@ -1,0 +1,45 @@
+"""Prints each section as a Markdown table. Exits with 1 if any answers disagree."""
+
+import argparse
+import os
+import platform
+import shutil
+import sys
+
+from . import agreement, commands, committees, growth, learning, serving, trainees
+from .places import SCRATCH
+
+SECTIONS = {
+    "agreement": agreement.run,
+    "c45": learning.c45,
+    "forest": learning.forest,
+    "ib2": learning.ib2,
+    "lid": learning.lid,
+    "serving": serving.run,
+    "predict": commands.predict,
+    "commands": commands.every_command,
+    "latency": commands.latency,
+    "growth": growth.learners,
+    "growth-of-jobs": growth.jobs,
+    "other-tables": committees.other_tables,
+    "bad-members": committees.bad_members,
+    "copying": committees.copying,
+    "trainees": trainees.run,
+}
+
+parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
+parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
+chosen = parser.parse_args().sections or list(SECTIONS)
+if unknown := set(chosen) - set(SECTIONS):
+    parser.error(f"there is no section {min(unknown)}; choose from {', '.join(SECTIONS)}")
+
+SCRATCH.mkdir(parents=True, exist_ok=True)
+print(f"{platform.platform()}, {len(os.sched_getaffinity(0))} cores")
+try:
+    for name in chosen:
+        print(f"\n## {name}\n", flush=True)
+        SECTIONS[name]()
+except agreement.Disagreement as problem:
+    sys.exit(f"The answers disagree: {problem}")
+finally:
+    shutil.rmtree(SCRATCH)

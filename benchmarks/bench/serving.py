@@ -1,0 +1,184 @@
+"""One tree on the letter data, served by a member and by MLServer."""
+
+import json
+import os
+import signal
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from .agreement import require
+from .measure import (
+    CORES,
+    Server,
+    header,
+    rate,
+    ratio,
+    resident_megabytes,
+    row,
+    server,
+    typical,
+)
+from .places import MLSERVER, SCRATCH
+from .shared_tree import as_model_file
+from .tables import Matrix, Task, shipped
+from .wire import Call, messages
+
+ROUNDS = range(3)
+BATCH = 1000
+HEALTH = Call("/grpc.health.v1.Health/Check", b"")
+
+
+@dataclass(frozen=True)
+class Setting:
+    workers: int
+    batching: int
+
+
+# MLServer is tried at each of these, and measured at whichever suits the work best.
+SETTINGS = [
+    Setting(0, 0),
+    Setting(0, 16),
+    Setting(0, 32),
+    Setting(CORES, 0),
+    Setting(CORES, 16),
+]
+
+
+@contextmanager
+def mlserver(tree: DecisionTreeClassifier, setting: Setting) -> Iterator[Server]:
+    folder = SCRATCH / "mlserver"
+    folder.mkdir(exist_ok=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    settings = {
+        "host": "127.0.0.1",
+        "grpc_port": port,
+        "http_port": 0,
+        "metrics_endpoint": None,
+    }
+    model = {"name": "tree", "implementation": "mlserver_sklearn.SKLearnModel"}
+    batching = {"max_batch_size": setting.batching, "max_batch_time": 0.01}
+    for name, contents in [
+        ("settings", {**settings, "debug": False, "parallel_workers": setting.workers}),
+        ("model-settings", {**model, **(batching if setting.batching else {})}),
+    ]:
+        (folder / f"{name}.json").write_text(json.dumps(contents))
+    joblib.dump(tree, folder / "model.joblib")
+    with (folder / "log.txt").open("w") as log:
+        command = [str(MLSERVER), "start", str(folder)]
+        child = subprocess.Popen(
+            command, cwd=folder, stdout=log, stderr=log, start_new_session=True
+        )
+    try:
+        yield Server(f"127.0.0.1:{port}", child.pid)
+    finally:
+        os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+
+
+def inferences(rows: Matrix) -> list[Call]:
+    """With the values typed, and as raw bytes."""
+    tensor = {"name": "rows", "datatype": "FP32", "shape": rows.shape}
+    request = partial(messages()["inference.InferRequest"], model_name="tree")
+    forms = [
+        request(inputs=[{**tensor, "contents": {"floats": rows.ravel()}}]),
+        request(inputs=[tensor], raw_input_contents=[rows.tobytes()]),
+    ]
+    return [
+        Call("/inference.GRPCInferenceService/ModelInfer", form.SerializeToString())
+        for form in forms
+    ]
+
+
+def classification(rows: Matrix, names: list[str]) -> Call:
+    """The call for people, with a JSON-like case, for one row; the columnar one for more."""
+    if len(rows) == 1:
+        request = messages()["tutelage.v1.ClassifyRequest"]()
+        request.cases.add().update(dict(zip(names, rows[0].tolist(), strict=True)))
+        return Call("/tutelage.v1.Classify/Classify", request.SerializeToString())
+    columns = [{"name": n, "kind": 1, "numbers": v} for n, v in zip(names, rows.T, strict=True)]
+    batch = {"count": len(rows), "columns": columns}
+    request = messages()["tutelage.v1.ClassifyBatchRequest"](rows=batch)
+    return Call("/tutelage.v1.Classify/ClassifyBatch", request.SerializeToString())
+
+
+def decoded(kind: str, reply: bytes) -> Any:
+    return messages()[kind].FromString(reply)
+
+
+def run() -> None:
+    task = Task.cut("letter", shipped("letter"), 19_000)
+    (train, test), names = task.matrices, list(task.train.columns[:-1])
+    tree = DecisionTreeClassifier(random_state=0).fit(train, task.classes[0])
+    model, expected = as_model_file(tree, names), tree.predict(test).tolist()
+    theirs = {rows: inferences(test[:rows]) for rows in (1, BATCH)}
+    ours = {rows: classification(test[:rows], names) for rows in (1, BATCH)}
+
+    trials: dict[int, list[tuple[float, Setting, Call]]] = {1: [], BATCH: []}
+    for setting in SETTINGS:
+        with mlserver(tree, setting) as peer:
+            reply = decoded("inference.InferResponse", theirs[BATCH][0].wait_for(peer.address))
+            require(list(reply.outputs[0].contents.longs) == expected, "MLServer's labels")
+            for rows, calls in theirs.items():
+                trials[rows] += [
+                    (call.seconds_each(peer.address, 1), setting, call) for call in calls
+                ]
+
+    header("Serving", "Tutelage", "Peer", "Ratio", "The peer")
+    with server("agent-server", "--model", model) as member:
+        reply = ours[BATCH].wait_for(member.address)
+        labels = decoded("tutelage.v1.ClassifyBatchResponse", reply).labels
+        answers = np.array(labels.classes, dtype=int)[np.array(labels.codes) - 1]
+        require(answers.tolist() == expected, "the member's labels")
+        for rows, title in [(1, "One-row calls"), (BATCH, "Rows in 1,000-row calls")]:
+            _, best, call = min(trials[rows], key=lambda trial: trial[0])
+            with mlserver(tree, best) as peer:
+                call.wait_for(peer.address)
+                note = f"MLServer, {best.workers} workers, batches of {best.batching or 1}"
+                side_by_side(title, rows, (ours[rows], member), (call, peer), note)
+        side_by_side("One-row calls", 1, (ours[1], member), (HEALTH, member), "our health check")
+
+    starts = []
+    for _ in ROUNDS:
+        starts.append(first_answer(server("agent-server", "--model", model), ours[1]))
+        starts.append(first_answer(mlserver(tree, SETTINGS[0]), theirs[1][0]))
+    seconds, memory = zip(*starts, strict=True)
+    note = "MLServer, 0 workers"
+    sides = seconds[::2], seconds[1::2]
+    row("From start to first answer", *map(typical, sides), ratio(*sides), note)
+    sides = memory[::2], memory[1::2]
+    sizes = (f"{statistics.median(side):.0f} MB" for side in sides)
+    row("Resident after a second of load", *sizes, ratio(*sides), note)
+
+
+def side_by_side(
+    title: str,
+    rows: int,
+    ours: tuple[Call, Server],
+    theirs: tuple[Call, Server],
+    note: str,
+) -> None:
+    rounds = [[call.seconds_each(to.address, 2) for call, to in (ours, theirs)] for _ in ROUNDS]
+    sides = list(zip(*rounds, strict=True))
+    row(title, *(rate(rows, side) for side in sides), ratio(*sides), note)
+
+
+def first_answer(starting: AbstractContextManager[Server], call: Call) -> tuple[float, float]:
+    """The seconds until a server first answers, and its megabytes after some load."""
+    began = time.perf_counter()
+    with starting as started:
+        call.wait_for(started.address)
+        seconds = time.perf_counter() - began
+        call.seconds_each(started.address, 1)
+        return seconds, resident_megabytes(started.pid)
