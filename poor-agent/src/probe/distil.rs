@@ -11,7 +11,7 @@ use crate::select::Form;
 /// A leaf must set right this share of the total weight.
 const LEAF_COST: f32 = 0.0004;
 /// A scorecard's penalty, as a share of the total weight.
-const PENALTY: f32 = 0.0002;
+const PENALTY: f32 = 0.0001;
 /// A member's theory is never shown, so it may be larger than a readable tree.
 const THEORY_LEAVES: usize = 96;
 

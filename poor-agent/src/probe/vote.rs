@@ -14,10 +14,8 @@ const OWN_TREES: usize = 50;
 /// that a perfect record on a few cases does not silence the others.
 const SKILL_CEILING: f64 = 1.3;
 /// The own model spreads its vote over the classes while a member stakes all on one.
-const OWN_VOICE: f64 = 2.0;
+const OWN_VOICE: f64 = 1.3;
 const LEAST_OWN_WEIGHT: f64 = 0.1;
-/// Raising the votes to this power favours the majority and still keeps its doubt.
-const SHARPNESS: f32 = 1.5;
 /// How far the probes' class frequencies are pulled towards those of the own cases, from 0 to 1.
 const BALANCE: f32 = 0.8;
 
@@ -142,11 +140,15 @@ impl Panel<'_> {
             evidence
                 .votes_on(probe)
                 .for_each(|(member, class)| votes[class] += shares[member]);
+            // Squaring favours the majority and still keeps its doubt.
             let sharpened = votes
                 .iter()
                 .zip(&could_vote)
-                .map(|(votes, could_vote)| (votes / could_vote).powf(SHARPNESS));
-            targets.push(scaled_to(evidence.weights[probe], sharpened.collect()));
+                .map(|(votes, could_vote)| (votes / could_vote).powi(2));
+            // Voters disagree most about probes that are like no real row, so those count less.
+            let lead = votes.iter().copied().fold(0.0, f32::max);
+            let weight = evidence.weights[probe] * lead * lead;
+            targets.push(scaled_to(weight, sharpened.collect()));
         }
         targets
     }
