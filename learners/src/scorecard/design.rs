@@ -1,8 +1,11 @@
 //! Choosing a scorecard's terms, and their values as a sparse matrix.
 
+use std::collections::BTreeSet;
+
 use table::{Column, Table, UNKNOWN};
 
 use super::Feature;
+use super::runs::runs;
 
 /// With enough rows, a numeric column gets a slope for each quarter of its values.
 const MAX_PIECES: usize = 4;
@@ -16,87 +19,70 @@ pub struct Input {
     pub scale: f64,
 }
 
+/// A non-zero value and its position. Position 0 is the constant 1, and input `i` is at `i + 1`.
+pub type Entry = (u32, f32);
+
 pub struct Design {
     pub inputs: Vec<Input>,
-    /// Each row's non-zero values as (position, value). Position 0 is the constant 1, and input
-    /// `i` is at position `i + 1`.
-    pub rows: Vec<Vec<(u32, f32)>>,
+    entries: Vec<Entry>,
+    /// Where each row's entries begin, and the last one's end.
+    starts: Vec<usize>,
 }
 
 impl Design {
     pub fn new(table: &Table) -> Self {
-        let first_row = || {
-            let mut row = Vec::with_capacity(table.schema().len() + 1);
-            row.push((0, 1.0));
-            row
-        };
-        let mut design = Self {
-            inputs: Vec::new(),
-            rows: (0..table.rows()).map(|_| first_row()).collect(),
-        };
-        for (column, values) in table.columns().enumerate() {
-            match values {
-                Column::Codes(codes) => design.add_categories(column, codes),
-                Column::Numbers(numbers) => {
-                    for (feature, scale) in stretches(numbers) {
-                        design.add(
-                            Input {
-                                column,
-                                feature,
-                                scale,
-                            },
-                            values,
-                        );
-                    }
+        let inputs: Vec<Input> = (0..table.schema().len())
+            .flat_map(|column| inputs_of(table, column))
+            .collect();
+        let runs = runs(inputs.iter().map(|input| (input.column, input.feature)));
+        let (mut entries, mut starts) = (Vec::new(), vec![0]);
+        for row in 0..table.rows() {
+            entries.push((0, 1.0));
+            for run in &runs {
+                if let Some((input, value)) = run.applying(table, row) {
+                    entries.push((input as u32 + 1, (value / inputs[input].scale) as f32));
                 }
             }
-            if (0..table.rows()).any(|row| !values.is_known(row)) {
-                design.add(
-                    Input {
-                        column,
-                        feature: Feature::Unknown,
-                        scale: 1.0,
-                    },
-                    values,
-                );
-            }
+            starts.push(entries.len());
         }
-        design
+        Self {
+            inputs,
+            entries,
+            starts,
+        }
     }
 
-    fn add(&mut self, input: Input, values: &Column) {
-        let position = self.inputs.len() as u32 + 1;
-        for (row, entries) in self.rows.iter_mut().enumerate() {
-            let value = input.feature.value(values, row) / input.scale;
-            if value != 0.0 {
-                entries.push((position, value as f32));
-            }
-        }
-        self.inputs.push(input);
+    pub fn rows(&self) -> impl Iterator<Item = &[Entry]> {
+        self.starts
+            .windows(2)
+            .map(|span| &self.entries[span[0]..span[1]])
     }
+}
 
-    /// One term for each category that occurs, in a single pass however many there are.
-    fn add_categories(&mut self, column: usize, codes: &[u32]) {
-        let mut present: Vec<u32> = codes
-            .iter()
-            .copied()
-            .filter(|&code| code != UNKNOWN)
-            .collect();
-        present.sort_unstable();
-        present.dedup();
-        let first = self.inputs.len() + 1;
-        for (code, entries) in codes.iter().zip(&mut self.rows) {
-            if let Ok(offset) = present.binary_search(code) {
-                entries.push(((first + offset) as u32, 1.0));
-            }
+fn inputs_of(table: &Table, column: usize) -> impl Iterator<Item = Input> {
+    let values = table.column(column);
+    let mut terms = match values {
+        Column::Numbers(numbers) => stretches(numbers),
+        Column::Codes(codes) => {
+            let present: BTreeSet<u32> = codes
+                .iter()
+                .copied()
+                .filter(|&code| code != UNKNOWN)
+                .collect();
+            present
+                .into_iter()
+                .map(|code| (Feature::Is(code), 1.0))
+                .collect()
         }
-        self.inputs
-            .extend(present.into_iter().map(|category| Input {
-                column,
-                feature: Feature::Is(category),
-                scale: 1.0,
-            }));
+    };
+    if (0..table.rows()).any(|row| !values.is_known(row)) {
+        terms.push((Feature::Unknown, 1.0));
     }
+    terms.into_iter().map(move |(feature, scale)| Input {
+        column,
+        feature,
+        scale,
+    })
 }
 
 /// The terms of a numeric column, each with its scale. Holding the number within the bulk of its

@@ -31,7 +31,7 @@ impl<'a> Loss<'a> {
     pub fn step_sizes(&self) -> Vec<f32> {
         let stride = self.stride();
         let mut curvature = vec![self.penalty; (self.design.inputs.len() + 1) * stride];
-        for (row, entries) in self.design.rows.iter().enumerate() {
+        for (row, entries) in self.design.rows().enumerate() {
             let target = self.targets.row(row);
             let even = target.iter().sum::<f32>() / target.len() as f32;
             for &(position, value) in entries {
@@ -63,7 +63,7 @@ impl<'a> Loss<'a> {
         );
         let width = self.stride() / LANES;
         let mut scores = vec![[0.0; LANES]; width];
-        for (row, entries) in self.design.rows.iter().enumerate() {
+        for (row, entries) in self.design.rows().enumerate() {
             if self.targets.row(row).iter().all(|&weight| weight == 0.0) {
                 continue;
             }

@@ -4,6 +4,7 @@
 mod descent;
 mod design;
 mod loss;
+mod runs;
 
 use std::ops::Range;
 
@@ -29,13 +30,6 @@ pub struct Term {
     pub column: usize,
     pub feature: Feature,
     pub points: Vec<f64>,
-}
-
-impl Term {
-    fn is_category_before(&self, next: &Self) -> bool {
-        self.column == next.column
-            && matches!((self.feature, next.feature), (Feature::Is(a), Feature::Is(b)) if a < b)
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -102,20 +96,10 @@ impl Scorecard {
     /// Each row's total for each class in turn. The table is in the model's own schema.
     pub fn points(&self, table: &Table, rows: Range<usize>) -> Vec<f64> {
         let mut totals = self.base.repeat(rows.len());
-        for run in self.terms.chunk_by(Term::is_category_before) {
-            let column = table.column(run[0].column);
+        for run in runs::runs(self.terms.iter().map(|term| (term.column, term.feature))) {
             for (row, totals) in rows.clone().zip(totals.chunks_mut(self.base.len())) {
-                // At most one of a column's categories applies, however many it has.
-                let term = match (run, column) {
-                    ([_, .., last], Column::Codes(codes)) => {
-                        let is_before = |term: &Term| matches!(term.feature, Feature::Is(code) if code < codes[row]);
-                        run.get(run.partition_point(is_before)).unwrap_or(last)
-                    }
-                    _ => &run[0],
-                };
-                let value = term.feature.value(column, row);
-                if value != 0.0 {
-                    for (total, points) in totals.iter_mut().zip(&term.points) {
+                if let Some((term, value)) = run.applying(table, row) {
+                    for (total, points) in totals.iter_mut().zip(&self.terms[term].points) {
                         *total += value * points;
                     }
                 }
