@@ -287,3 +287,19 @@ fn a_link_is_followed_and_a_socket_is_left_alone() {
     let _listener = std::os::unix::net::UnixListener::bind(&socket).unwrap();
     assert!(write_atomically(&socket, b"new").is_err());
 }
+
+/// The files in that folder are never made again: they stand for users' own.
+#[test]
+fn files_of_version_1_open_and_answer_as_they_did() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1");
+    let rows = crate::parsed(include_str!("../version-1/rows.csv"));
+    for line in include_str!("../version-1/answers.txt").lines() {
+        let (file, expected) = line.split_once(' ').unwrap();
+        let labels = Model::load(&folder.join(file))
+            .unwrap()
+            .predict(rows.table());
+        let answer = |row| labels.name(row).unwrap_or_default();
+        let answers: Vec<&str> = (0..rows.rows()).map(answer).collect();
+        assert_eq!(answers.join(","), expected, "{file}");
+    }
+}
