@@ -50,3 +50,9 @@ fn a_bad_line_is_named() {
         &["line 2", "relational"],
     );
 }
+
+#[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let text = "% old\r@relation r\r@attribute x numeric\r@attribute c {a,b}\r@data\r1,a\r2,b\r";
+    assert_eq!(first_column(&load(text)), "number: 1|2");
+}

@@ -13,8 +13,8 @@ fn unknown_markers_cost_no_real_category() {
         "number: 1.5|?|?|?|?|?|?|?|2"
     );
     assert_eq!(
-        read("none|None|NA|Na|-|unknown|NULL"),
-        "category: none|None|?|Na|-|unknown|?"
+        read("None|NA|Na|-|unknown|NULL"),
+        "category: None|?|Na|-|unknown|?"
     );
     assert_eq!(read("EU|NA|AS|"), "category: EU|NA|AS|?");
     assert_eq!(read("1|none|2|1|none|2"), "category: 1|none|2|1|none|2");
@@ -161,8 +161,34 @@ fn numbers_are_dates_only_on_request() {
 
 #[test]
 fn categories_that_may_be_mistyped_are_pointed_out() {
-    for twin in ["LOW", "low.", "ｌｏｗ"] {
-        let loaded = load(file_of("x", ["low", "high", twin]));
+    for twin in ["LO", "lo.", "ｌｏ"] {
+        let loaded = load(file_of("x", ["lo", "hi", twin]));
         assert!(loaded.notes()[0].contains("rows 2 and 4"), "{twin}");
     }
+}
+
+#[test]
+fn a_word_in_several_letter_cases_is_one_value_but_a_code_is_not() {
+    let typed = file_of(
+        "x",
+        ["HIGH", "No", "high", "New York", "no", "high", "new york"],
+    );
+    assert_eq!(
+        first_column(&load(&typed)),
+        "category: high|No|high|New York|No|high|New York"
+    );
+    let codes = file_of("x", ["Aa", "aa", "AaBb", "aabb", "AABB", "aa"]);
+    assert_eq!(
+        first_column(&load(codes)),
+        "category: Aa|aa|AaBb|aabb|AABB|aa"
+    );
+    let as_spelled = ReadOptions {
+        retype: vec![("x".to_owned(), table::read::ColumnType::Category)],
+        ..ReadOptions::default()
+    };
+    assert!(first_column(&load_with(&typed, &as_spelled)).starts_with("category: HIGH|No|high|"));
+    let classes = load("x,class\n1,Yes\n2,no\n3,yes\n4,yes\n")
+        .dataset()
+        .unwrap();
+    assert_eq!(classes.classes().to_vec(), ["yes", "no"]);
 }

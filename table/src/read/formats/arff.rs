@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::io::BufRead;
+use std::io::{self, BufRead};
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 
@@ -30,15 +30,25 @@ enum Declared {
 
 /// Whether text that begins with `sample` is ARFF.
 pub fn starts(sample: &[u8]) -> bool {
-    let mut lines = sample.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let mut lines = sample
+        .split(|byte| b"\r\n".contains(byte))
+        .map(<[u8]>::trim_ascii);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"%"));
     first
         .and_then(|line| line.get(..9))
         .is_some_and(|word| word.eq_ignore_ascii_case(b"@relation"))
 }
 
+/// Old Macs end a line with a carriage return alone.
+fn split_at_returns(line: io::Result<String>) -> Vec<io::Result<String>> {
+    match line {
+        Ok(text) if text.contains('\r') => text.split('\r').map(|line| Ok(line.into())).collect(),
+        line => vec![line],
+    }
+}
+
 pub fn read(text: impl BufRead, options: &ReadOptions) -> Result<Loaded, Problem> {
-    let mut lines = (1..).zip(text.lines());
+    let mut lines = (1..).zip(text.lines().flat_map(split_at_returns));
     let mut attributes = Vec::new();
     let mut last_line = 0;
     loop {

@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Resolved;
 use super::store::{Cells, Word, word_in};
 use super::text::is_unknown;
+use super::{Resolved, letter_case};
+use crate::read::ColumnType;
 use crate::read::plan::Planned;
 use crate::{Column, Kind, Names, UNKNOWN};
 
@@ -61,15 +62,23 @@ pub fn read(
             .entry(cell.to_bits())
             .or_insert_with(|| code_of((cell + 0.0).to_string())),
     };
-    let codes = column.cells.iter().map(code).collect();
-    if let Some((earlier, later)) = near_twins(&names).filter(|_| planned.expected.is_none()) {
+    let mut codes: Vec<u32> = column.cells.iter().map(code).collect();
+    let as_spelled = planned.expected.is_some() || planned.stated == Some(ColumnType::Category);
+    if !as_spelled && letter_case::unify(&mut names, &mut codes) {
+        remarks.push(format!(
+            "words that differ only in letter case count as one; --type {}=category keeps them apart",
+            planned.name
+        ));
+    }
+    if let Some((earlier, later)) = near_twins(&names).filter(|_| !as_spelled) {
         let row_of = |code| {
-            let word = word_codes.iter().position(|&its| its == Some(code));
+            let first = codes.iter().position(|&its| its == code);
+            let word = first.and_then(|first| word_in(column.cells[first]));
             word.map_or(column.first_number_line, |word| words[word].first_line)
         };
         remarks.push(format!(
             "the values in rows {} and {} differ only in case, letter width or a full stop, and \
-             count as different",
+             count as different; correct the file if they are one",
             row_of(earlier),
             row_of(later)
         ));

@@ -2,6 +2,7 @@
 
 mod categories;
 mod date;
+mod letter_case;
 mod number;
 mod resolve;
 mod store;
