@@ -260,7 +260,7 @@ impl Fold {
         };
         let outcome = trainer::teach(
             &self.teacher,
-            Some(self.training.table()),
+            Some((&self.training).into()),
             &mut pupil,
             &settings,
             &|_| {},

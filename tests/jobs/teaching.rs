@@ -158,7 +158,7 @@ fn every_teacher_works_with_every_trainee_on_many_classes_and_unknown_values() {
             };
             let summary = trainer::teach(
                 &model,
-                Some(soybean.table()),
+                Some((&soybean).into()),
                 &mut LocalPupil::new(trainee, 0),
                 &settings,
                 &|_| {},
@@ -205,7 +205,7 @@ fn the_wire_does_not_change_what_is_learned() {
         let mut pupil = LocalPupil::new(trainee, 0);
         trainer::teach(
             &teacher,
-            Some(cancer.table()),
+            Some((&cancer).into()),
             &mut pupil,
             &Settings {
                 method,

@@ -1,12 +1,13 @@
 //! What every strategy shares: the parties, the example limit, and the record of what was sent.
 
-use table::random::{Random, seeded};
+use table::random::{Random, permutation, seeded};
 use table::score::Evaluation;
 use table::{Dataset, Labels, Table};
 
 use crate::supply::Supply;
 use crate::{
-    Method, Outcome, Pupil, RegionMap, Round, Settings, Stop, Subject, Summary, TeachError, Teacher,
+    Method, Outcome, OwnRows, Pupil, RegionMap, Round, Settings, Stop, Subject, Summary,
+    TeachError, Teacher,
 };
 
 /// The questions of the closing exam, which no choice of example has seen.
@@ -17,6 +18,7 @@ pub struct Lesson<'a> {
     pub supply: Supply,
     pub random: Random,
     subject: Subject,
+    own: Option<OwnRows<'a>>,
     /// Rows that the strategy may not draw around, but that the closing exam still should.
     exam_rows: Option<Table>,
     pupil: &'a mut dyn Pupil,
@@ -31,13 +33,14 @@ pub struct Lesson<'a> {
 impl<'a> Lesson<'a> {
     pub fn prepare(
         teacher: &'a dyn Teacher,
-        rows: Option<&Table>,
+        own: Option<OwnRows<'a>>,
         pupil: &'a mut dyn Pupil,
         settings: &'a Settings,
         progress: &'a dyn Fn(&Round),
     ) -> Result<Self, TeachError> {
         let subject = teacher.subject()?;
         let mut random = seeded(settings.seed, 0);
+        let rows = own.map(|own| own.table);
         // The paper's trainer no longer has the rows that it learned from.
         let drops_rows = matches!(settings.method, Method::Paper(_)) && teacher.model().is_some();
         let (rows, exam_rows) = if drops_rows {
@@ -51,6 +54,7 @@ impl<'a> Lesson<'a> {
             supply,
             random,
             subject,
+            own,
             exam_rows,
             pupil,
             settings,
@@ -103,6 +107,23 @@ impl<'a> Lesson<'a> {
             codes,
         };
         Ok(Dataset::new(rows, &self.subject.target, labels)?)
+    }
+
+    /// Up to `count` of the trainer's own rows whose true class is one that it teaches.
+    pub fn own_cases(&self, count: usize) -> Result<Dataset, TeachError> {
+        let Some(OwnRows {
+            table,
+            labels: Some(labels),
+        }) = self.own
+        else {
+            return self.dataset(Table::empty(&self.supply.schema), Vec::new());
+        };
+        let codes = labels.align(&self.subject.classes);
+        let mut rows = permutation(codes.len(), &mut seeded(self.settings.seed, 2));
+        rows.retain(|&row| codes[row] != table::UNKNOWN);
+        rows.truncate(count);
+        let codes = rows.iter().map(|&row| codes[row]).collect();
+        self.dataset(table.take(&rows).align(&self.supply.schema), codes)
     }
 
     pub fn ask_teacher(&mut self, rows: &Table) -> Result<Labels, TeachError> {

@@ -12,16 +12,18 @@ mod paper;
 mod parties;
 mod random;
 pub mod remote;
+mod rows;
 mod settings;
 mod summary;
 mod supply;
 mod typical;
 
-use table::{Dataset, Table};
+use table::Dataset;
 
 pub use error::TeachError;
 pub use map::{MAP_SIDE, RegionMap};
 pub use parties::{LocalPupil, Pupil, Subject, Teacher};
+pub use rows::OwnRows;
 pub use settings::{Method, PaperOptions, Settings};
 pub use summary::{Round, Stop, Summary};
 
@@ -40,7 +42,7 @@ pub struct Outcome {
 /// model is at hand can do without.
 pub fn teach(
     teacher: &dyn Teacher,
-    rows: Option<&Table>,
+    rows: Option<OwnRows>,
     pupil: &mut dyn Pupil,
     settings: &Settings,
     progress: &dyn Fn(&Round),
@@ -57,7 +59,7 @@ pub fn teach(
 /// The labelled examples that [`teach`] would send first. No trainee is contacted.
 pub fn first_round(
     teacher: &dyn Teacher,
-    rows: Option<&Table>,
+    rows: Option<OwnRows>,
     settings: &Settings,
 ) -> Result<Dataset, TeachError> {
     let mut eavesdropper = parties::FirstBatch(None);

@@ -167,7 +167,7 @@ impl Stage<'_> {
             };
             let outcome = trainer::teach(
                 &teacher,
-                Some(training.table()),
+                Some((&training).into()),
                 &mut pupil,
                 &settings,
                 &|round| (self.progress)(format!("  {round}")),

@@ -6,7 +6,7 @@ use source::Address;
 use table::read::{Loaded, Target};
 use tokio::runtime::Runtime;
 use trainer::driver::{RemotePupil, SourceTeacher};
-use trainer::{PaperOptions, Round, Settings, Summary, Teacher};
+use trainer::{OwnRows, PaperOptions, Round, Settings, Summary, Teacher};
 
 use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, count};
@@ -105,7 +105,10 @@ impl Trainer {
         let runtime = Runtime::new()?;
         let progress = Progress::new();
         let (teacher, loaded) = self.teacher(&runtime, &progress, global.seed)?;
-        let rows = loaded.as_ref().map(Loaded::table);
+        let rows = loaded.as_ref().map(|loaded| OwnRows {
+            table: loaded.table(),
+            labels: loaded.labels(),
+        });
 
         let Some(trainee) = self.trainee.filter(|_| !self.dry_run) else {
             let examples = trainer::first_round(teacher.as_ref(), rows, &settings)?;

@@ -13,6 +13,8 @@ use stand_in::Suspects;
 
 /// The pool rows that the trainee is asked about in each round, and that rehearsals are scored on.
 const QUESTIONS: usize = 3_000;
+/// The most cases of the trainer's own that rehearsals are also scored on.
+const OWN_CASES: usize = 1_000;
 /// The pool holds this many rows more for each example that may be sent.
 const CHOICES_PER_EXAMPLE: usize = 4;
 /// The rehearsing done in a whole lesson, in the unit of `StandIn::work`: a second or two.
@@ -33,6 +35,8 @@ pub fn teach(lesson: &mut Lesson) -> Result<Stop, TeachError> {
     let exam = pool.take(&Vec::from_iter(
         0..pool.rows().min(QUESTIONS.max(2 * limit)),
     ));
+    let mut scored = exam.clone();
+    scored.append(&lesson.own_cases(OWN_CASES)?);
     let negligible = exam.rows() / NEGLIGIBLE;
     let milestones = milestones(limit);
     let mut suspects = Suspects::all();
@@ -53,7 +57,8 @@ pub fn teach(lesson: &mut Lesson) -> Result<Stop, TeachError> {
         let (stand_in, likeness) = suspects.most_like(&answers, &pool.take(&sent), &exam)?;
         let rehearsal = Rehearsal {
             pool: &pool,
-            exam: &exam,
+            exam: &scored,
+            questions: exam.rows(),
             sent: &sent,
             stand_in,
         };

@@ -14,11 +14,14 @@ use crate::lesson::mistakes;
 const ABREAST: usize = 4;
 /// Beyond this many trials in a round, even cheap ones gain too little.
 const MAX_TRIALS: usize = 2_000;
+const TRUSTED_CASES: usize = 300;
 
 pub struct Rehearsal<'a> {
     pub pool: &'a Dataset,
-    /// The first rows of the pool.
+    /// The first `questions` rows of the pool, then some of the trainer's own cases. Those keep a
+    /// plan from passing on the noise that the teacher has learned.
     pub exam: &'a Dataset,
+    pub questions: usize,
     /// The rows of the pool that the trainee has had, in order.
     pub sent: &'a [usize],
     pub stand_in: StandIn,
@@ -28,6 +31,7 @@ pub struct Rehearsal<'a> {
 pub struct Plan {
     pub rows: Vec<usize>,
     pub mistakes: Vec<usize>,
+    cost: usize,
 }
 
 impl Rehearsal<'_> {
@@ -67,8 +71,17 @@ impl Rehearsal<'_> {
         // Some learners mind the order, so a row keeps its place however the plan changes.
         rows.sort_unstable_by_key(|&row| (row as u32).wrapping_mul(0x9e37_79b9));
         let examples = self.pool.take(&[self.sent, &rows].concat());
-        let mistakes = mistakes(&self.stand_in.answers(&examples, self.exam)?, self.exam).collect();
-        Ok(Plan { rows, mistakes })
+        let answers = self.stand_in.answers(&examples, self.exam)?;
+        let (mistakes, on_cases): (Vec<usize>, Vec<usize>) =
+            mistakes(&answers, self.exam).partition(|&row| row < self.questions);
+        // The two parts weigh the same, unless the cases are too few to trust that far.
+        let cases = (self.exam.rows() - self.questions).max(TRUSTED_CASES);
+        let cost = mistakes.len() * cases + on_cases.len() * self.questions;
+        Ok(Plan {
+            rows,
+            mistakes,
+            cost,
+        })
     }
 
     /// Hill climbing: swaps some rows for others, partly the current mistakes, and keeps the swap
@@ -104,7 +117,7 @@ impl Rehearsal<'_> {
                 .map(|rows| self.tried(rows))
                 .collect::<Result<Vec<_>, _>>()?
             {
-                if variation.mistakes.len() <= plan.mistakes.len() {
+                if variation.cost <= plan.cost {
                     plan = variation;
                 }
             }
