@@ -31,6 +31,24 @@ impl Table {
         }
     }
 
+    /// The names of the columns that `schema` has too, but of whose values it can express none.
+    pub fn unreadable_in(&self, schema: &Schema) -> Vec<String> {
+        let partners = self.schema.names().partners_in(schema.names());
+        let any_known = |values: &Column| (0..self.rows).any(|row| values.is_known(row));
+        let is_lost = |&column: &usize| {
+            let wanted = partners[column].map(|partner| &schema.fields()[partner]);
+            // A party that lists no category may know them all and withhold them.
+            wanted.is_some_and(|wanted| {
+                wanted.categories().is_none_or(|names| !names.is_empty())
+                    && any_known(self.column(column))
+                    && !any_known(&self.convert(column, &wanted.kind))
+            })
+        };
+        let lost = (0..self.schema.len()).filter(is_lost);
+        lost.map(|column| self.schema.names()[column].clone())
+            .collect()
+    }
+
     /// A column's categories or, for numbers, its distinct values as text in order of appearance.
     pub fn values_as_categories(&self, column: usize) -> Names {
         if let Some(categories) = self.schema.fields()[column].categories() {

@@ -37,7 +37,7 @@ pub fn assemble(
         Some(decimal) => decimal,
         None => values::decimal_mark(&head, &positions, &origin)?,
     };
-    let mut body = Body::new(&header, &origin);
+    let mut body = Body::new(&header, &origin, options.expect.as_ref());
     let mut intake = Intake::new(&header, columns, decimal, options.echo);
     let mut take = |rows: &[Row]| {
         rows.iter()

@@ -7,7 +7,10 @@ use crate::{Column, Field, Kind, Labels, Names, UNKNOWN};
 
 const IDENTIFIER: &str = "an identifier";
 /// Last words of a column's name that point at a person or a record.
-const PERSONAL: [&str; 14] = [
+const PERSONAL: [&str; 17] = [
+    "forename",
+    "username",
+    "tel",
     "id",
     "uuid",
     "guid",
@@ -23,10 +26,16 @@ const PERSONAL: [&str; 14] = [
     "firstname",
     "lastname",
 ];
-/// Last words that do so only if hardly a value repeats.
-const SERIAL: [&str; 11] = [
-    "#", "no", "nr", "num", "number", "key", "rowid", "account", "address", "mobile", "username",
+/// Last words that do so over text, but over numbers only if those are long or hardly repeat.
+const SERIAL: [&str; 10] = [
+    "#", "no", "nr", "num", "number", "key", "rowid", "account", "address", "mobile",
 ];
+/// Last words that do so over text alone.
+const PEOPLE: [&str; 8] = [
+    "customer", "client", "employee", "patient", "person", "student", "user", "contact",
+];
+/// Before the last word, these show that something else is meant: minutes on phone.
+const PREPOSITIONS: [&str; 5] = ["on", "per", "in", "by", "since"];
 /// Whole names that do so. As last words they name measurements too: a body mass index.
 const POSITIONS: [&str; 3] = ["index", "idx", "row"];
 /// Things that are measured, though a table may list each value once and in order.
@@ -74,15 +83,19 @@ fn text_reason(word: &str, names: &Names, known: usize) -> Option<&'static str> 
     let most =
         |test: fn(&str) -> bool| names.iter().filter(|name| test(name)).count() * 2 > distinct;
     let varied = distinct * 2 > known;
+    let named_so = [&PERSONAL[..], &SERIAL, &PEOPLE]
+        .iter()
+        .any(|words| words.contains(&word));
     if most(is_email) {
         Some("e-mail addresses")
     } else if (varied || distinct > 5 * MANY)
         && most(|name| name.split_whitespace().nth(3).is_some())
     {
         Some("free text")
-    } else if is_identifier(word, distinct, known)
-        || PERSONAL.contains(&word) && varied && distinct > 2
+    } else if most(is_phone_number)
+        || named_so && (distinct > MANY || varied && distinct > 2)
         || known >= 10 && hardly_repeats(distinct, known)
+        || distinct > MANY && distinct * 3 > known * 2
     {
         Some(IDENTIFIER)
     } else {
@@ -91,22 +104,17 @@ fn text_reason(word: &str, names: &Names, known: usize) -> Option<&'static str> 
 }
 
 fn is_numeric_identifier(word: &str, numbers: &[f64]) -> bool {
+    /// No count is this long, whatever its column is called.
     const CODE: f64 = 1e15;
-    let known = || numbers.iter().filter(|number| !number.is_nan());
-    let long = known().all(|&number| number >= CODE);
-    (long || PERSONAL.contains(&word) || SERIAL.contains(&word))
-        && known().all(|number| number.fract() == 0.0 && *number >= 0.0)
-        && is_identifier(
-            if long { "key" } else { word },
-            count_distinct(known().copied(), usize::MAX),
-            known().count(),
-        )
-}
-
-fn is_identifier(word: &str, distinct: usize, known: usize) -> bool {
+    const LONG: f64 = 1e5;
+    let known = || numbers.iter().copied().filter(|number| !number.is_nan());
+    let all_from = |least: f64| known().all(|number| number.fract() == 0.0 && number >= least);
     let personal = PERSONAL.contains(&word);
-    personal && distinct > MANY
-        || (personal || SERIAL.contains(&word)) && known > 2 && hardly_repeats(distinct, known)
+    if !(all_from(CODE) || (personal || SERIAL.contains(&word)) && all_from(0.0)) {
+        return false;
+    }
+    let (distinct, count) = (count_distinct(known(), usize::MAX), known().count());
+    distinct > MANY && (personal || all_from(LONG)) || count > 2 && hardly_repeats(distinct, count)
 }
 
 fn hardly_repeats(distinct: usize, known: usize) -> bool {
@@ -127,10 +135,24 @@ fn is_email(text: &str) -> bool {
             .is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
 }
 
+fn is_phone_number(text: &str) -> bool {
+    text.starts_with(['+', '(', '0'])
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b"+()- ".contains(&byte))
+        && text.bytes().filter(u8::is_ascii_digit).count() >= 9
+}
+
 /// `id` for `customer_id`, `Customer ID` and `customerId`.
 fn last_word(name: &str) -> String {
-    let mut words = name.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '#');
-    let last = words.find(|word| !word.is_empty()).unwrap_or_default();
+    let mut words = name
+        .rsplit(|letter: char| !letter.is_alphanumeric() && letter != '#')
+        .filter(|word| !word.is_empty());
+    let last = words.next().unwrap_or_default();
+    let before = words.next().unwrap_or_default().to_lowercase();
+    if PREPOSITIONS.contains(&before.as_str()) && words.next().is_some() && !name.ends_with("id") {
+        return String::new();
+    }
     let pairs = last.chars().zip(last.char_indices().skip(1));
     let humps =
         pairs.filter(|(before, (_, letter))| before.is_lowercase() && letter.is_uppercase());

@@ -136,3 +136,30 @@ fn a_model_decides_which_columns_are_read_and_how() {
 fn a_class_column_that_is_not_last_is_pointed_out() {
     assert!(load("Class,colour\nyes,red\nno,blue\n").notes()[0].contains("not \"Class\""));
 }
+
+#[test]
+fn identifiers_are_set_aside_when_people_recur() {
+    for name in [
+        "Customer",
+        "Forename",
+        "username",
+        "Address",
+        "Phone number",
+    ] {
+        assert!(is_set_aside(name, |row| format!("x{}", row % 24)), "{name}");
+    }
+    assert!(is_set_aside("Account", |row| format!(
+        "{}",
+        71_000_000 + row % 24 * 13
+    )));
+    assert!(is_set_aside("x", |row| format!(
+        "+44 7700 90028{}",
+        row % 5
+    )));
+    assert!(is_set_aside("x", |row| format!("Ann B{}", row % 40)));
+    assert!(!is_set_aside("customer", |row| format!("tier {}", row % 3)));
+    assert!(!is_set_aside("minutes on phone", |row| format!(
+        "{}",
+        row * 7919 % 1000
+    )));
+}

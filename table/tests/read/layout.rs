@@ -134,3 +134,23 @@ fn what_is_written_reads_back_unchanged() {
     assert!(String::from_utf8_lossy(&written).contains("\n'=1+1,"));
     assert_eq!(load(written).dataset().unwrap(), data);
 }
+
+#[test]
+fn a_last_row_that_only_begins_like_a_total_is_data() {
+    let unlabelled = table::read::ReadOptions {
+        target: table::read::Target::Absent,
+        ..Default::default()
+    };
+    let always_empty = "firm,x,y\nAcme,1,\nBolt,2,\nTotal,7,\n";
+    assert_eq!(
+        crate::load_with(always_empty, &unlabelled).table().rows(),
+        3
+    );
+    let known = crate::load("rating,x,y\nGood,1,a\nAverage,2,b\n");
+    let for_a_model = table::read::ReadOptions {
+        expect: Some(known.table().schema().clone()),
+        ..unlabelled
+    };
+    let rows = crate::load_with("rating,x\nGood,1\nAverage,\n", &for_a_model);
+    assert_eq!(rows.table().rows(), 2);
+}

@@ -192,3 +192,17 @@ fn a_word_in_several_letter_cases_is_one_value_but_a_code_is_not() {
         .unwrap();
     assert_eq!(classes.classes().to_vec(), ["yes", "no"]);
 }
+
+#[test]
+fn dates_in_mixed_orders_or_of_a_doubtful_century_are_refused() {
+    let mixed = [
+        "31/01/2024",
+        "30/01/2024",
+        "29/01/2024",
+        "01/28/2024",
+        "01/27/2024",
+    ];
+    assert_refused(file_of("x", mixed), &["row 5", "a date"]);
+    assert_refused(file_of("x", ["3/15/85", "3/15/55"]), &["row 3", "century"]);
+    assert_eq!(read("3/15/85|3/15/2055"), "date: 1985-03-15|2055-03-15");
+}

@@ -6,6 +6,7 @@ use super::Header;
 use crate::read::Problem;
 use crate::read::row::{Origin, Row, Value};
 use crate::read::values::is_number;
+use crate::{Names, Schema};
 
 const TOTALS: [&str; 10] = [
     "total",
@@ -31,12 +32,17 @@ pub struct Body {
     held: Vec<Row>,
     /// Set once a word for a total has turned out to be a category.
     totals_are_data: bool,
+    /// The categories of the model that the rows are for, which are never totals.
+    categories: Vec<Names>,
+    /// Whether a row of data has filled each column. A total leaves such a column empty.
+    in_use: Vec<bool>,
     last_line: u64,
     repeated_headers: usize,
 }
 
 impl Body {
-    pub fn new(header: &Header, origin: &Origin) -> Self {
+    pub fn new(header: &Header, origin: &Origin, expected: Option<&Schema>) -> Self {
+        let fields = expected.iter().flat_map(|schema| schema.fields());
         Self {
             columns: header.columns.clone(),
             least_cells: if matches!(origin, Origin::Sheet) {
@@ -48,6 +54,10 @@ impl Body {
             all_data: matches!(origin, Origin::Declared(_)),
             held: Vec::new(),
             totals_are_data: false,
+            categories: fields
+                .filter_map(|field| field.categories().cloned())
+                .collect(),
+            in_use: vec![false; header.columns.end],
             last_line: u64::MAX,
             repeated_headers: 0,
         }
@@ -78,14 +88,10 @@ impl Body {
             self.held.push(row.clone());
         } else {
             for held in std::mem::take(&mut self.held) {
-                self.totals_are_data |= held
-                    .filled()
-                    .next()
-                    .is_some_and(|first| self.is_total(&held, first));
-                self.check_width(&held)?;
+                self.accept(&held)?;
                 take(&held)?;
             }
-            self.check_width(row)?;
+            self.accept(row)?;
             self.last_line = row.line;
             take(row)?;
         }
@@ -116,14 +122,28 @@ impl Body {
         self.columns.clone().zip(&self.names).all(same)
     }
 
+    fn accept(&mut self, row: &Row) -> Result<(), Problem> {
+        self.totals_are_data |= row
+            .filled()
+            .next()
+            .is_some_and(|first| total_word(row, first).is_some());
+        for (column, in_use) in self.in_use.iter_mut().enumerate() {
+            *in_use = *in_use || row.is_filled(column);
+        }
+        self.check_width(row)
+    }
+
     fn is_total(&self, row: &Row, first: usize) -> bool {
-        let Value::Text(text) = row.value(first) else {
-            return false;
-        };
-        let word = text.trim_ascii().trim_end_matches(':');
         !self.totals_are_data
-            && TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word))
-            && self.columns.clone().any(|column| !row.is_filled(column))
+            && total_word(row, first).is_some_and(|word| {
+                self.categories
+                    .iter()
+                    .all(|names| names.find(word).is_none())
+            })
+            && self
+                .columns
+                .clone()
+                .any(|column| self.in_use[column] && !row.is_filled(column))
     }
 
     /// A lone text that is set apart from the table.
@@ -148,4 +168,15 @@ impl Body {
         }
         Ok(())
     }
+}
+
+fn total_word(row: &Row, column: usize) -> Option<&str> {
+    let Value::Text(text) = row.value(column) else {
+        return None;
+    };
+    let word = text.trim_ascii().trim_end_matches(':');
+    TOTALS
+        .iter()
+        .any(|total| total.eq_ignore_ascii_case(word))
+        .then_some(word)
 }

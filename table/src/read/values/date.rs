@@ -26,6 +26,15 @@ pub fn from_number(number: f64) -> Option<f64> {
     Some(dates::to_days(day.and_time(NaiveTime::MIN)))
 }
 
+/// Whether a two-digit year was read as 2045 or later, where a year of birth is as likely.
+pub fn may_be_a_century_off(text: &str, days: f64) -> bool {
+    const START_OF_2045: f64 = 27_394.0;
+    days >= START_OF_2045
+        && !text
+            .split(|letter: char| !letter.is_ascii_digit())
+            .any(|digits| digits.len() == 4)
+}
+
 fn days(text: &str) -> Option<[Option<NaiveDate>; 2]> {
     let mut parts = text
         .split(['-', '/', '.', ' ', ','])

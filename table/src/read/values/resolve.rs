@@ -49,8 +49,7 @@ pub fn resolve(
     if wanted == Some(ColumnType::Date)
         || wanted.is_none() && planned.expected.is_none() && word_count > number_count
     {
-        let (days, doubtful) = reader.dates();
-        let dated: usize = reader.known(&days).map(|word| word.count).sum();
+        let (days, dated, doubtful) = reader.dates();
         if wanted.is_some() || dated * 5 >= (word_count + number_count) * 4 {
             return doubtful.map_or_else(|| reader.finish(Kind::Date, &days), Err);
         }
@@ -162,7 +161,8 @@ impl Reader<'_> {
     }
 
     /// Reads dates in the order that fits more of them, and objects if both fit and disagree.
-    fn dates(&self) -> (Vec<Option<f64>>, Option<Problem>) {
+    /// The count is of the cells that are dates in either order.
+    fn dates(&self) -> (Vec<Option<f64>>, usize, Option<Problem>) {
         let read = |word: &Word| {
             if self.is_marked_unknown(word) {
                 [None; 2]
@@ -178,7 +178,12 @@ impl Reader<'_> {
             .unzip();
         let [days, months] =
             [&day_first, &month_first].map(|reading| reading.iter().flatten().count());
-        match self.options.date_order {
+        let either: Vec<_> = day_first
+            .iter()
+            .zip(&month_first)
+            .map(|(a, b)| a.or(*b))
+            .collect();
+        let (reading, doubt) = match self.options.date_order {
             Some(DateOrder::DayFirst) => (day_first, None),
             Some(DateOrder::MonthFirst) => (month_first, None),
             None if months > days => (month_first, None),
@@ -192,7 +197,26 @@ impl Reader<'_> {
                 });
                 (day_first, doubt)
             }
-        }
+        };
+        let dated = self.known(&either).map(|word| word.count).sum();
+        (
+            reading,
+            dated,
+            doubt.or_else(|| self.doubtful_century(&either)),
+        )
+    }
+
+    fn doubtful_century(&self, days: &[Option<f64>]) -> Option<Problem> {
+        let mut words = self.column.words.iter().zip(days);
+        let (word, _) = words.find(|(word, day)| {
+            day.is_some_and(|day| date::may_be_a_century_off(&word.text, day))
+        })?;
+        self.planned.stated.is_none().then(|| Problem::Strays(vec![Stray {
+            row: word.first_line,
+            column: self.planned.name.clone(),
+            value: word.text.clone(),
+            wanted: "a date of a certain century (--type COLUMN=date reads years 00 to 68 as 20xx)",
+        }]))
     }
 
     /// Whether the column's words are categories rather than slips among numbers; if they are,
