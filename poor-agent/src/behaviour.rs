@@ -56,6 +56,7 @@ impl Behaviour {
     }
 
     /// Cohen's kappa: 1 for a member that is always right, 0 for one that might as well guess.
+    /// Cases of a single class cannot tell the two apart, so there it is plain accuracy.
     pub(crate) fn skill(&self) -> f64 {
         let by_chance: usize = self
             .0
@@ -63,10 +64,14 @@ impl Behaviour {
             .map(|row| (row.correct + row.incorrect) * row.proposed)
             .sum();
         let by_chance = by_chance as f64 / (self.cases().max(1) as f64).powi(2);
-        if by_chance < 1.0 {
-            (self.accuracy() - by_chance) / (1.0 - by_chance)
-        } else {
-            0.0
+        match self
+            .0
+            .iter()
+            .filter(|row| row.correct + row.incorrect > 0)
+            .count()
+        {
+            0 | 1 => self.accuracy(),
+            _ => (self.accuracy() - by_chance) / (1.0 - by_chance),
         }
     }
 }

@@ -3,21 +3,23 @@ use std::path::PathBuf;
 /// Why a run ended without a model.
 #[derive(Debug, thiserror::Error)]
 pub enum AgentError {
-    #[error("the table has {0} usable rows, and at least 2 are needed to ask about")]
+    #[error("at least 2 usable rows are needed to ask about, and the table has {0}")]
     TooFewRows(usize),
     #[error(
         "member {member} has no column in common with your table; it has {theirs}. Rename your columns to match with --rename, or leave the member out"
     )]
     NoCommonColumn { member: String, theirs: String },
     #[error(
-        "member {member} has no class in common with your table: it has {theirs} and you have {ours}. Check --target, or spell the classes alike"
+        "member {member} has no class in common with your table: it has {theirs} and you have {ours}. Check --target, spell the classes alike, or give --unlabelled if your rows have no class"
     )]
     NoCommonClass {
         member: String,
         theirs: String,
         ours: String,
     },
-    #[error("--send names the column {0:?}, which your table does not have")]
+    #[error(
+        "--send names the column {0:?}, which your table does not have, or which was set aside and needs --keep"
+    )]
     UnknownColumn(String),
     #[error(
         "{answering} of {members} members answered and {needed} are needed, so no model was written. Bring the others back or lower --min-members{faults}"

@@ -1,5 +1,6 @@
 //! Judging a way of learning by the own cases that it did not learn from.
 
+use learners::probes::Seen;
 use rayon::prelude::*;
 use serde::Serialize;
 use table::Dataset;
@@ -32,7 +33,8 @@ pub fn lead(ours: &[bool], theirs: &[bool]) -> f64 {
     (won - lost) / (won + lost).max(1.0).sqrt()
 }
 
-/// The own cases dealt into folds, each class as evenly as it goes.
+/// The own cases dealt into folds, each class as evenly as it goes. Equal rows share a fold, or
+/// a model would be tested on what it had learned.
 pub struct Folds {
     pub fold_of: Vec<usize>,
     pub count: usize,
@@ -42,11 +44,21 @@ impl Folds {
     pub fn new(cases: &Dataset, random: &mut Random) -> Self {
         let mut order = permutation(cases.rows(), random);
         order.sort_by_key(|&case| cases.codes()[case]);
-        let count = FOLDS.min(cases.rows());
+        let mut seen = Seen::default();
+        let distinct = seen.admit(cases.table(), usize::MAX).len();
+        let groups: Vec<usize> = match distinct {
+            0 | 1 => (0..cases.rows()).collect(),
+            _ => seen.find(cases.table()).into_iter().flatten().collect(),
+        };
+        let (mut fold_of_group, mut dealt) = (vec![None; cases.rows()], 0);
         let mut fold_of = vec![0; cases.rows()];
-        for (place, case) in order.into_iter().enumerate() {
-            fold_of[case] = place % count;
+        for case in order {
+            fold_of[case] = *fold_of_group[groups[case]].get_or_insert_with(|| {
+                dealt += 1;
+                (dealt - 1) % FOLDS
+            });
         }
+        let count = FOLDS.min(dealt);
         Self { fold_of, count }
     }
 

@@ -280,7 +280,7 @@ fn seat(
         own.table().schema(),
         own.labels().map(|labels| &labels.classes),
     );
-    let line_up = LineUp::new(schema, our_classes, sendable, member);
+    let line_up = LineUp::new(own.table(), our_classes, sendable, member);
     if line_up.columns_sent.is_empty() {
         let theirs = abridged(member.schema.as_ref().unwrap_or(schema).names());
         return Err(AgentError::NoCommonColumn {

@@ -17,6 +17,8 @@ pub struct LineUp {
     pub columns_only_theirs: Vec<String>,
     /// Columns that hold numbers on one side and categories or dates on the other.
     pub columns_of_another_kind: Vec<String>,
+    /// Those of another kind in which the member can read no value. They are not sent.
+    pub columns_unreadable: Vec<String>,
     /// As `column = category`. The member may know one and withhold it as rare.
     pub categories_only_ours: Vec<String>,
     pub categories_only_theirs: Vec<String>,
@@ -27,18 +29,28 @@ pub struct LineUp {
 impl LineUp {
     /// `sendable` says which own columns the user lets out.
     pub(crate) fn new(
-        ours: &Schema,
+        table: &Table,
         our_classes: Option<&Names>,
         sendable: &[bool],
         member: &Member,
     ) -> Self {
         let mut line_up = Self::default();
+        let ours = table.schema();
         let theirs = member.schema.as_ref().unwrap_or(ours);
+        let unreadable = table.unreadable_in(theirs);
         let partners = ours.names().partners_in(theirs.names());
         for ((field, partner), &sendable) in ours.fields().iter().zip(&partners).zip(sendable) {
             match partner {
                 None => line_up.columns_only_ours.push(field.name.clone()),
-                Some(partner) if sendable => line_up.add_shared(field, &theirs.fields()[*partner]),
+                Some(partner) if sendable => {
+                    let partner = &theirs.fields()[*partner];
+                    let both_list = field.categories().and(partner.categories()).is_some();
+                    if !both_list && unreadable.contains(&field.name) {
+                        line_up.columns_unreadable.push(field.name.clone());
+                    } else {
+                        line_up.add_shared(field, partner);
+                    }
+                }
                 Some(_) => {}
             }
         }
@@ -82,6 +94,10 @@ impl LineUp {
             (
                 "columns of another kind there",
                 &self.columns_of_another_kind,
+            ),
+            (
+                "columns not sent, since it cannot read their values (see --type)",
+                &self.columns_unreadable,
             ),
             (
                 "categories that it does not list",

@@ -101,7 +101,7 @@ pub fn load(path: &Path, options: &ReadOptions) -> anyhow::Result<Loaded> {
 pub fn refuse_to_replace(table: &Path, out: &Path) -> Result<(), WrongUsage> {
     match (table.canonicalize(), out.canonicalize()) {
         (Ok(table), Ok(same)) if table == same => Err(WrongUsage(format!(
-            "writing {} would replace the table itself; choose another place",
+            "writing {} would replace one of the inputs; choose another place",
             out.display()
         ))),
         _ => Ok(()),

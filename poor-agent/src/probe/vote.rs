@@ -105,7 +105,12 @@ impl Panel<'_> {
             .map(|answers| weight(answers))
             .collect();
         // Where nobody shows any skill, the own model still has a voice.
-        weights.push(OWN_VOICE * weight(self.own_answers).max(LEAST_OWN_WEIGHT));
+        let own = if has_one_class(cases.labels()) {
+            0.0
+        } else {
+            weight(self.own_answers)
+        };
+        weights.push(OWN_VOICE * own.max(LEAST_OWN_WEIGHT));
         let total: f64 = weights.iter().sum();
         weights.iter().map(|weight| weight / total).collect()
     }
@@ -156,6 +161,9 @@ impl Panel<'_> {
 
 /// Probes fall into classes in other proportions than real rows do; this corrects much of that.
 pub fn balanced(votes: &SoftTargets, own: &Labels) -> SoftTargets {
+    if has_one_class(own) {
+        return votes.clone();
+    }
     let real = scaled_to(
         1.0,
         own.counts()
@@ -187,6 +195,11 @@ pub fn balanced(votes: &SoftTargets, own: &Labels) -> SoftTargets {
         );
     }
     balanced
+}
+
+/// Such cases show neither what tells the classes apart nor how common each is.
+fn has_one_class(own: &Labels) -> bool {
+    own.codes.windows(2).all(|pair| pair[0] == pair[1])
 }
 
 /// The share of the vote that a model's `answers` win, on the held-out probes if there are any.

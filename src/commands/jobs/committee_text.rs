@@ -79,6 +79,7 @@ pub fn summary(summary: &Summary) -> String {
 
 pub fn model(summary: &Summary) -> String {
     match (summary.model, summary.rules) {
+        ("tree", Some(1)) => "a tree of one rule".to_owned(),
         ("tree", Some(rules)) => format!("a tree of {rules} rules"),
         (_, Some(rules)) => format!("voting theories with {rules} rules"),
         (kind, None) => format!("a {kind}"),

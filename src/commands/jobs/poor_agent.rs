@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -193,6 +194,7 @@ impl PoorAgent {
         } = self.paper;
         let has_paper_options =
             aggregate.is_some() || own_vote || best.is_some() || extend.is_some();
+        let distinct: HashSet<String> = self.members.iter().map(Address::to_string).collect();
         let wrong = match self.method {
             Method::Probe if has_paper_options => {
                 Some("--aggregate, --own-vote, --best and --extend need --method paper")
@@ -202,6 +204,9 @@ impl PoorAgent {
             ),
             Method::Paper if self.student != Form::Auto => {
                 Some("the paper's method always ends in theories; drop --method paper or --student")
+            }
+            _ if distinct.len() < self.members.len() => {
+                Some("a --member is given twice, and would vote twice; give each once")
             }
             _ if self.min_members > Some(self.members.len()) => {
                 Some("--min-members is more than the members given; lower it")

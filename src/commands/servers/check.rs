@@ -201,6 +201,13 @@ impl Arguments {
                 some_of(&lacking)
             ));
         }
+        let unreadable = loaded.table().unreadable_in(&theirs.schema);
+        if !unreadable.is_empty() {
+            return mismatch(format!(
+                "the source can read no value of {} in {file}; spell them as it does, or give --type",
+                some_of(&Vec::from_iter(unreadable.iter().map(String::as_str)))
+            ));
+        }
         if let Some(labels) = loaded.labels()
             && theirs.lists_classes()
             && (labels.classes.codes_in(&theirs.classes).iter()).all(|&code| code == UNKNOWN)
