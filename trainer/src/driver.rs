@@ -38,7 +38,7 @@ impl Teacher for SourceTeacher {
     }
 }
 
-/// A `Trainee` service, dialled when the first batch is ready.
+/// A `Trainee` service, dialled when it is first needed.
 pub struct RemotePupil {
     runtime: Handle,
     address: Address,
@@ -58,20 +58,19 @@ impl RemotePupil {
 }
 
 impl Pupil for RemotePupil {
+    fn open(&mut self, like: &Dataset) -> Result<(), TeachError> {
+        if self.trainee.is_none() {
+            let (schema, target) = (like.table().schema(), like.target());
+            let opening =
+                RemoteTrainee::open(&self.address, &self.dial, schema, target, like.classes());
+            self.trainee = Some(self.runtime.block_on(opening).map_err(trainee_fault)?);
+        }
+        Ok(())
+    }
+
     fn train(&mut self, examples: &Dataset) -> Result<(), TeachError> {
-        let trainee = match &mut self.trainee {
-            Some(trainee) => trainee,
-            unopened => {
-                let opening = RemoteTrainee::open(
-                    &self.address,
-                    &self.dial,
-                    examples.table().schema(),
-                    examples.target(),
-                    examples.classes(),
-                );
-                unopened.insert(self.runtime.block_on(opening).map_err(trainee_fault)?)
-            }
-        };
+        self.open(examples)?;
+        let trainee = self.trainee.as_mut().ok_or(TeachError::NoExamples)?;
         self.runtime
             .block_on(trainee.train(examples))
             .map_err(trainee_fault)

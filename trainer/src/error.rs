@@ -13,6 +13,12 @@ pub enum TeachError {
         "there is no example to send: the teacher gave no class for any, or the rows are too few or too alike to mix. Give --data with more varied rows"
     )]
     NoExamples,
+    #[error(
+        "the teacher takes another kind of value in {0}; spell yours as it does, give --type, or --drop the column"
+    )]
+    Unreadable(String),
+    #[error("your budget at the teacher is spent; ask its operator for more")]
+    BudgetSpent,
     #[error("the teacher failed: {0}")]
     Teacher(String),
     #[error("{0}")]

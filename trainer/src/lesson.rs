@@ -28,6 +28,7 @@ pub struct Lesson<'a> {
     rounds: Vec<Round>,
     questions: usize,
     teacher_queries: usize,
+    cut_by_budget: bool,
 }
 
 impl<'a> Lesson<'a> {
@@ -39,6 +40,9 @@ impl<'a> Lesson<'a> {
         progress: &'a dyn Fn(&Round),
     ) -> Result<Self, TeachError> {
         let subject = teacher.subject()?;
+        if subject.budget_left == Some(0) {
+            return Err(TeachError::BudgetSpent);
+        }
         let mut random = seeded(settings.seed, 0);
         let rows = own.map(|own| own.table);
         // The paper's trainer no longer has the rows that it learned from.
@@ -49,7 +53,7 @@ impl<'a> Lesson<'a> {
             (rows, None)
         };
         let supply = Supply::new(&subject, teacher.model(), rows, &mut random)?;
-        Ok(Self {
+        let lesson = Self {
             teacher,
             supply,
             random,
@@ -63,7 +67,14 @@ impl<'a> Lesson<'a> {
             rounds: Vec::new(),
             questions: 0,
             teacher_queries: 0,
-        })
+            cut_by_budget: false,
+        };
+        // An absent or busy trainee should be found before any of a budget is spent.
+        if lesson.subject.budget_left.is_some() && !lesson.subject.classes.is_empty() {
+            let like = lesson.no_rows()?;
+            lesson.pupil.open(&like)?;
+        }
+        Ok(lesson)
     }
 
     /// The examples that may still be sent.
@@ -85,9 +96,9 @@ impl<'a> Lesson<'a> {
     /// Up to `count` distinct labelled rows. A fifth of a teacher's budget is left for the exam.
     pub fn draw(&mut self, count: usize) -> Result<Dataset, TeachError> {
         let allowance = self.teacher_allowance();
-        let rows = self
-            .supply
-            .draw(count.min(allowance - allowance / 5), &mut self.random)?;
+        let affordable = allowance - allowance / 5;
+        let rows = self.supply.draw(count.min(affordable), &mut self.random)?;
+        self.cut_by_budget |= affordable < count && rows.rows() == affordable;
         self.label(rows)
     }
 
@@ -109,6 +120,10 @@ impl<'a> Lesson<'a> {
         Ok(Dataset::new(rows, &self.subject.target, labels)?)
     }
 
+    fn no_rows(&self) -> Result<Dataset, TeachError> {
+        self.dataset(Table::empty(&self.supply.schema), Vec::new())
+    }
+
     /// Up to `count` of the trainer's own rows whose true class is one that it teaches.
     pub fn own_cases(&self, count: usize) -> Result<Dataset, TeachError> {
         let Some(OwnRows {
@@ -116,7 +131,7 @@ impl<'a> Lesson<'a> {
             labels: Some(labels),
         }) = self.own
         else {
-            return self.dataset(Table::empty(&self.supply.schema), Vec::new());
+            return self.no_rows();
         };
         let codes = labels.align(&self.subject.classes);
         let mut rows = permutation(codes.len(), &mut seeded(self.settings.seed, 2));
@@ -196,7 +211,10 @@ impl<'a> Lesson<'a> {
             columns_missing: self.supply.columns_missing,
             agreement: exam.accuracy(),
             interval: exam.interval(),
-            stopped,
+            stopped: match stopped {
+                Stop::NoNewExamples if self.cut_by_budget => Stop::TeacherBudget,
+                other => other,
+            },
             rounds: self.rounds,
         };
         Ok(Outcome {

@@ -4,6 +4,7 @@
 //! [`Pupil`]. [`driver`] puts those over gRPC, and [`LocalPupil`] is a pupil in this process.
 
 pub mod driver;
+mod dry_run;
 mod error;
 mod guided;
 mod lesson;
@@ -20,6 +21,7 @@ mod typical;
 
 use table::Dataset;
 
+pub use dry_run::{FirstRound, first_round};
 pub use error::TeachError;
 pub use map::{MAP_SIDE, RegionMap};
 pub use parties::{LocalPupil, Pupil, Subject, Teacher};
@@ -54,18 +56,4 @@ pub fn teach(
         Method::Random => random::teach(&mut lesson)?,
     };
     lesson.finish(stop)
-}
-
-/// The labelled examples that [`teach`] would send first. No trainee is contacted.
-pub fn first_round(
-    teacher: &dyn Teacher,
-    rows: Option<OwnRows>,
-    settings: &Settings,
-) -> Result<Dataset, TeachError> {
-    let mut eavesdropper = parties::FirstBatch(None);
-    let outcome = teach(teacher, rows, &mut eavesdropper, settings, &|_| {});
-    match eavesdropper.0 {
-        Some(examples) => Ok(examples),
-        None => outcome.map(|outcome| outcome.examples),
-    }
 }

@@ -48,6 +48,11 @@ impl Teacher for Model {
 
 /// A learner that the trainer cannot see inside. A lesson begins with `train`.
 pub trait Pupil {
+    /// Makes sure that a lesson with this dataset's schema and classes can begin.
+    fn open(&mut self, _like: &Dataset) -> Result<(), TeachError> {
+        Ok(())
+    }
+
     /// Adds to the examples so far. Every batch has the same schema and classes.
     fn train(&mut self, examples: &Dataset) -> Result<(), TeachError>;
 
@@ -100,23 +105,5 @@ impl Pupil for LocalPupil {
 
     fn finish(&mut self) -> Result<(), TeachError> {
         self.model().map(drop)
-    }
-}
-
-/// Keeps the first batch and then ends the lesson, so that a dry run takes the real run's path.
-pub(crate) struct FirstBatch(pub Option<Dataset>);
-
-impl Pupil for FirstBatch {
-    fn train(&mut self, examples: &Dataset) -> Result<(), TeachError> {
-        self.0 = Some(examples.clone());
-        Err(TeachError::NoExamples)
-    }
-
-    fn test(&mut self, _: &Table) -> Result<Labels, TeachError> {
-        Err(TeachError::NoExamples)
-    }
-
-    fn finish(&mut self) -> Result<(), TeachError> {
-        Err(TeachError::NoExamples)
     }
 }

@@ -65,6 +65,7 @@ pub enum Stop {
     MistakeThreshold,
     NothingToGain,
     NoNewExamples,
+    TeacherBudget,
 }
 
 impl fmt::Display for Stop {
@@ -74,6 +75,7 @@ impl fmt::Display for Stop {
             Self::MistakeThreshold => "the mistakes fell below the threshold",
             Self::NothingToGain => "the trainee had nothing left to gain",
             Self::NoNewExamples => "there were no new examples to send",
+            Self::TeacherBudget => "your budget at the teacher ran out",
         })
     }
 }

@@ -45,6 +45,10 @@ impl Supply {
                 _ => field.kind.clone(),
             }
         });
+        let unreadable = rows.unreadable_in(&schema);
+        if !unreadable.is_empty() {
+            return Err(TeachError::Unreadable(unreadable.join(", ")));
+        }
         let rows = rows.align(&schema);
         let classes = model.map(|model| model.predict(&rows).codes);
         let missing = taught

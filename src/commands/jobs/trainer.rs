@@ -6,7 +6,7 @@ use source::Address;
 use table::read::{Loaded, Target};
 use tokio::runtime::Runtime;
 use trainer::driver::{RemotePupil, SourceTeacher};
-use trainer::{OwnRows, PaperOptions, Round, Settings, Summary, Teacher};
+use trainer::{FirstRound, OwnRows, PaperOptions, Round, Settings, Summary, Teacher};
 
 use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, count};
@@ -38,7 +38,7 @@ pub struct Trainer {
     /// The most labelled examples ever sent
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = count(1..=MAX_ROWS))]
     examples: usize,
-    /// Print the examples that the first round would send, and send none to the trainee
+    /// Print the rows that the trainee, or a remote teacher, would get first, and send none
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -111,9 +111,13 @@ impl Trainer {
         });
 
         let Some(trainee) = self.trainee.filter(|_| !self.dry_run) else {
-            let examples = trainer::first_round(teacher.as_ref(), rows, &settings)?;
+            let first = trainer::first_round(teacher.as_ref(), rows, &settings)?;
             drop(progress);
-            return outputs::dry_run(global, "examples_sent", examples.table(), Some(&examples));
+            let (rows, labelled) = match &first {
+                FirstRound::ToTeacher(questions) => (questions, None),
+                FirstRound::ToTrainee(examples) => (examples.table(), Some(examples)),
+            };
+            return outputs::dry_run(global, "examples_sent", rows, labelled);
         };
         let mut pupil = RemotePupil::new(
             runtime.handle().clone(),
