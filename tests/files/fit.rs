@@ -79,7 +79,7 @@ fn the_table_is_never_written_over() {
         "--out",
         &scratch.path("./sizes.csv"),
     ])
-    .fails(2, "replace the table");
+    .fails(2, "replace one of the inputs");
     assert!(scratch.read("sizes.csv").starts_with("noise,"));
 }
 

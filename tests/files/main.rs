@@ -7,22 +7,11 @@ mod split;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{Scratch, run};
+use support::Scratch;
 
 /// Fits a model and gives its path.
 fn fitted(scratch: &Scratch, table: &str, learner: &str) -> String {
-    let model = scratch.path(&format!("{learner}.json"));
-    run(&[
-        "fit",
-        "--data",
-        table,
-        "--learner",
-        learner,
-        "--out",
-        &model,
-    ])
-    .ok();
-    model
+    support::fit(scratch, table, learner, &format!("{learner}.json"))
 }
 
 /// `size` decides the class, and `noise` does not.

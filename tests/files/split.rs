@@ -48,5 +48,5 @@ fn a_deal_that_cannot_be_clean_is_refused() {
     run(&["split", &car, "--out", &out]).ok();
     run(&["split", &car, "--out", &out, "--members", "3"]).fails(1, "member-4");
     run(&["split", &scratch.path("out/test/data.csv"), "--out", &out])
-        .fails(2, "replace the table");
+        .fails(2, "replace one of the inputs");
 }

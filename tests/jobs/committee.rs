@@ -2,8 +2,8 @@
 
 use std::fs::read_to_string;
 
-use crate::parties::{Parties, ask, fit, number, with_shuffled_classes, without_classes};
-use crate::support::{Server, data, run, tutelage};
+use crate::parties::{Parties, ask, number, with_shuffled_classes, without_classes};
+use crate::support::{Server, data, fit, run, tutelage};
 
 const PAPER: &[&str] = &["--method", "paper"];
 
@@ -269,4 +269,44 @@ fn tiny_and_uniform_tables_end_in_a_model_or_a_reason() {
             ask(&first(count), &members, &out, options).ok();
         }
     }
+}
+
+#[test]
+fn repeated_rows_do_not_inflate_the_estimate() {
+    let soybean = Parties::of("soybean.csv");
+    let noise = with_shuffled_classes(&read_to_string(soybean.file("poor-agent")).unwrap());
+    let rows = noise.split_once('\n').unwrap().1.trim_end();
+    let own = soybean.scratch.write(
+        "thrice.csv",
+        format!("{}\n{rows}\n{rows}\n", noise.trim_end()),
+    );
+    let options = ["--queries", "300", "--json"];
+    let summary = ask(
+        &own,
+        &soybean.models(1),
+        &soybean.scratch.path("m.json"),
+        &options,
+    )
+    .json();
+    assert!(number(&summary["estimated_accuracy"]) < 0.4, "{summary}");
+}
+
+#[test]
+fn own_cases_of_one_class_leave_the_members_their_vote() {
+    let car = Parties::of("car.csv");
+    let all = read_to_string(car.file("poor-agent")).unwrap();
+    let lines: Vec<&str> = all
+        .lines()
+        .filter(|line| line.ends_with("class") || line.ends_with("unacc"))
+        .collect();
+    let own = car.scratch.write("unacc.csv", lines.join("\n"));
+    ask(&own, &car.models(3), &car.scratch.path("m.json"), &[]).ok();
+    let recall = &run(&[
+        "evaluate",
+        &car.scratch.path("m.json"),
+        &car.file("test"),
+        "--json",
+    ])
+    .json()["recall"];
+    assert!(number(&recall["acc"]) > 0.2, "{recall}");
 }

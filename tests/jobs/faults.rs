@@ -249,3 +249,30 @@ fn a_trainer_whose_stream_is_cut_teaches_the_same_model() {
     teach("cut.json", Some(bytes / 2));
     assert_eq!(scratch.read("cut.json"), scratch.read("undisturbed.json"));
 }
+
+#[test]
+fn a_teachers_budget_goes_only_to_a_lesson_that_takes_place() {
+    let car = Parties::of("car.csv");
+    let teacher = car.serve(
+        1,
+        &["--budget", "200", "--state", &car.scratch.path("ledger")],
+    );
+    let own = car.file("poor-agent");
+    let teach = |options: &[&str]| {
+        run(&[
+            &["trainer", "--data", &own, "--teacher", &teacher.address],
+            IMPATIENT,
+            options,
+        ]
+        .concat())
+    };
+    assert_eq!(teach(&["--dry-run"]).ok().lines().count(), 161);
+    teach(&["--trainee", &unused_address()]).fails(1, "listening");
+    assert_eq!(budget_left(&teacher), 200);
+    let trainee = Server::start(&["trainee", "--out", &car.scratch.path("m.json")]);
+    assert_eq!(
+        teach(&["--trainee", &trainee.address, "--json"]).json()["stopped"],
+        "teacher_budget"
+    );
+    teach(&["--trainee", &trainee.address]).fails(1, "budget");
+}

@@ -4,8 +4,8 @@ use std::fs::read_to_string;
 
 use serde_json::json;
 
-use crate::parties::{Parties, ask, fit};
-use crate::support::{data, run};
+use crate::parties::{Parties, ask};
+use crate::support::{data, fit, run};
 
 /// Car's parties, with the poor agent's rows rewritten.
 fn with_own_rows(rewrite: impl Fn(&str) -> Option<String>) -> Parties {

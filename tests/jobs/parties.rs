@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Ended, Scratch, Server, data, run};
+use crate::support::{Ended, Scratch, Server, data, fit, run};
 
 pub struct Parties {
     pub scratch: Scratch,
@@ -67,21 +67,6 @@ pub fn ask(own: &str, members: &[impl AsRef<str>], out: &str, options: &[&str]) 
             .flat_map(|member| ["--member", member.as_ref()]),
     );
     run(&[&arguments, options].concat())
-}
-
-pub fn fit(scratch: &Scratch, table: &str, learner: &str, name: &str) -> String {
-    let model = scratch.path(name);
-    run(&[
-        "fit",
-        "--data",
-        table,
-        "--learner",
-        learner,
-        "--out",
-        &model,
-    ])
-    .ok();
-    model
 }
 
 pub fn accuracy(source: &str, table: &str) -> f64 {

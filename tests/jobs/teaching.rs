@@ -5,8 +5,8 @@ use serde_json::Value;
 use table::Dataset;
 use trainer::{LocalPupil, Method, PaperOptions, Settings};
 
-use crate::parties::{Parties, accuracy, fit, number, without_classes};
-use crate::support::{Scratch, Server, data, run};
+use crate::parties::{Parties, accuracy, number, without_classes};
+use crate::support::{Scratch, Server, data, fit, run};
 
 /// Teaches a new trainee process, whose model is then in the scratch file `trainee.json`.
 fn teach(scratch: &Scratch, learner: &str, options: &[&str]) -> Value {
@@ -53,7 +53,7 @@ fn plane(scratch: &Scratch, concept: fn(f64, f64) -> bool) -> String {
 #[test]
 fn guided_teaching_beats_random_examples_on_spambase() {
     let spam = Parties::of("spambase.csv");
-    let score = |method| {
+    let score = |method, seed| {
         let summary = teach(
             &spam.scratch,
             "c45",
@@ -64,6 +64,8 @@ fn guided_teaching_beats_random_examples_on_spambase() {
                 method,
                 "--examples",
                 "100",
+                "--seed",
+                seed,
             ],
         );
         assert_eq!(
@@ -75,7 +77,14 @@ fn guided_teaching_beats_random_examples_on_spambase() {
             accuracy(&spam.scratch.path("trainee.json"), &spam.file("member-2")),
         )
     };
-    let (guided, random) = (score("guided"), score("random"));
+    // One lesson of random examples can be lucky by several points.
+    let mean = |method| {
+        let scores = ["0", "1", "2", "3"].map(|seed| score(method, seed));
+        scores.iter().fold((0.0, 0.0), |sum, score| {
+            (sum.0 + score.0 / 4.0, sum.1 + score.1 / 4.0)
+        })
+    };
+    let (guided, random) = (mean("guided"), mean("random"));
     assert!(
         guided.0 > random.0 + 0.02 && guided.1 > random.1,
         "{guided:?} {random:?}"
@@ -287,4 +296,47 @@ fn the_example_limit_holds_however_small() {
             assert_eq!(summary["examples_sent"].to_string(), limit, "{method}");
         }
     }
+}
+
+#[test]
+fn a_column_of_another_kind_is_never_blanked_in_silence() {
+    let scratch = Scratch::new();
+    let table = |name: &str, between: &str| {
+        let row = |row: usize| {
+            format!(
+                "{}.5,20{:02}{between}01{between}15,{}\n",
+                row * 7 % 20,
+                row,
+                row < 10
+            )
+        };
+        scratch.write(
+            name,
+            format!("size,joined,old\n{}", (0..20).map(row).collect::<String>()),
+        )
+    };
+    let (model, digits) = (
+        fit(&scratch, &table("dates.csv", "-"), "c45", "m.json"),
+        table("digits.csv", ""),
+    );
+    run(&[
+        "trainer",
+        "--teacher",
+        &model,
+        "--data",
+        &digits,
+        "--dry-run",
+    ])
+    .fails(1, "value in joined");
+    run(&["check", &model, "--data", &digits]).fails(1, "schema fault");
+    let asking = run(&[
+        "poor-agent",
+        "--member",
+        &model,
+        "--data",
+        &digits,
+        "--dry-run",
+    ]);
+    assert!(asking.stderr.contains("(see --type): joined"), "{asking:?}");
+    assert!(asking.ok().starts_with("size\n"));
 }

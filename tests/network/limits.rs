@@ -120,14 +120,18 @@ async fn a_flood_is_shed_in_bounded_memory_while_health_answers() {
 #[tokio::test]
 async fn a_caller_that_hangs_up_midway_is_not_counted_as_malformed() {
     let server = car_member(&["--admin-listen", "127.0.0.1:0"]);
-    let proxy = Proxy::to(&server.address);
-    proxy.cut_off_after(100_000);
-    let mut client = ClassifyClient::connect(format!("http://{}", proxy.address))
-        .await
-        .unwrap();
-    let request = batch(Rows::default(), &"x".repeat(1 << 20));
-    client.classify_batch(request).await.unwrap_err();
-    eventually("the call is counted", || {
+    // The HTTP server may drop a broken call before we see it, so one hang-up is not enough.
+    for _ in 0..20 {
+        let proxy = Proxy::to(&server.address);
+        proxy.cut_off_after(500_000);
+        let mut client = ClassifyClient::connect(format!("http://{}", proxy.address))
+            .await
+            .unwrap();
+        let request = batch(Rows::default(), &"x".repeat(2 << 20));
+        client.classify_batch(request).await.unwrap_err();
+    }
+    eventually("a call is counted", || {
         get(&server, "/metrics").contains("CANCELLED")
     });
+    assert!(!get(&server, "/metrics").contains("INVALID_ARGUMENT"));
 }

@@ -26,4 +26,4 @@ def test_both_jobs_run_as_written(binary, root, shell_blocks, tmp_path):
                 os.killpg(shell.pid, signal.SIGKILL)
     text = (tmp_path / "output").read_text()
     assert "The committee helped" in text and "agrees with its teacher" in text
-    assert text.count("A decision tree") == 2
+    assert text.count("A decision tree") + text.count("A scorecard") == 2

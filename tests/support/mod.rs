@@ -30,6 +30,22 @@ pub fn run(arguments: &[&str]) -> Ended {
     Ended::from(tutelage(arguments).output().unwrap())
 }
 
+/// Fits a model to the scratch file `name`, and gives its path.
+pub fn fit(scratch: &Scratch, table: &str, learner: &str, name: &str) -> String {
+    let model = scratch.path(name);
+    run(&[
+        "fit",
+        "--data",
+        table,
+        "--learner",
+        learner,
+        "--out",
+        &model,
+    ])
+    .ok();
+    model
+}
+
 /// A process that has exited.
 #[derive(Debug)]
 pub struct Ended {
