@@ -34,8 +34,8 @@ const SERIAL: [&str; 10] = [
 const PEOPLE: [&str; 8] = [
     "customer", "client", "employee", "patient", "person", "student", "user", "contact",
 ];
-/// Before the last word, these show that something else is meant: minutes on phone.
-const PREPOSITIONS: [&str; 5] = ["on", "per", "in", "by", "since"];
+/// Before the last word, these make short numbers an amount: minutes on phone.
+const PREPOSITIONS: [&str; 2] = ["on", "per"];
 /// Whole names that do so. As last words they name measurements too: a body mass index.
 const POSITIONS: [&str; 3] = ["index", "idx", "row"];
 /// Things that are measured, though a table may list each value once and in order.
@@ -71,8 +71,9 @@ pub fn reason_to_set_aside(
         (Kind::Numeric, Column::Numbers(numbers)) => {
             // x and x1 are how people name a coordinate.
             let may_count_rows = !alone && column.name.len() > 2 && !STEPS.contains(&word.as_str());
-            (is_numeric_identifier(&word, numbers) || may_count_rows && counts_rows(numbers))
-                .then_some(IDENTIFIER)
+            (is_numeric_identifier(&column.name, &word, numbers)
+                || may_count_rows && counts_rows(numbers))
+            .then_some(IDENTIFIER)
         }
         _ => None,
     }
@@ -103,14 +104,19 @@ fn text_reason(word: &str, names: &Names, known: usize) -> Option<&'static str> 
     }
 }
 
-fn is_numeric_identifier(word: &str, numbers: &[f64]) -> bool {
+fn is_numeric_identifier(name: &str, word: &str, numbers: &[f64]) -> bool {
     /// No count is this long, whatever its column is called.
     const CODE: f64 = 1e15;
     const LONG: f64 = 1e5;
     let known = || numbers.iter().copied().filter(|number| !number.is_nan());
     let all_from = |least: f64| known().all(|number| number.fract() == 0.0 && number >= least);
     let personal = PERSONAL.contains(&word);
-    if !(all_from(CODE) || (personal || SERIAL.contains(&word)) && all_from(0.0)) {
+    let least = match (personal || SERIAL.contains(&word), names_an_amount(name)) {
+        (false, _) => CODE,
+        (true, true) => LONG,
+        (true, false) => 0.0,
+    };
+    if !all_from(least) {
         return false;
     }
     let (distinct, count) = (count_distinct(known(), usize::MAX), known().count());
@@ -143,16 +149,19 @@ fn is_phone_number(text: &str) -> bool {
         && text.bytes().filter(u8::is_ascii_digit).count() >= 9
 }
 
+fn names_an_amount(name: &str) -> bool {
+    let name = name.to_lowercase();
+    matches!(words(&name).collect::<Vec<_>>()[..], [_, .., before, last] if PREPOSITIONS.contains(&before) && last != "id")
+}
+
+fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    name.split(|letter: char| !letter.is_alphanumeric() && letter != '#')
+        .filter(|word| !word.is_empty())
+}
+
 /// `id` for `customer_id`, `Customer ID` and `customerId`.
 fn last_word(name: &str) -> String {
-    let mut words = name
-        .rsplit(|letter: char| !letter.is_alphanumeric() && letter != '#')
-        .filter(|word| !word.is_empty());
-    let last = words.next().unwrap_or_default();
-    let before = words.next().unwrap_or_default().to_lowercase();
-    if PREPOSITIONS.contains(&before.as_str()) && words.next().is_some() && !name.ends_with("id") {
-        return String::new();
-    }
+    let last = words(name).next_back().unwrap_or_default();
     let pairs = last.chars().zip(last.char_indices().skip(1));
     let humps =
         pairs.filter(|(before, (_, letter))| before.is_lowercase() && letter.is_uppercase());

@@ -163,3 +163,18 @@ fn identifiers_are_set_aside_when_people_recur() {
         row * 7919 % 1000
     )));
 }
+
+#[test]
+fn a_preposition_in_the_name_excuses_only_short_amounts() {
+    for name in ["Approved by name", "Log on username", "Sign on ID"] {
+        assert!(is_set_aside(name, |row| format!("x{}", row % 24)), "{name}");
+    }
+    assert!(is_set_aside("Sign on ID", |row| format!(
+        "{}",
+        row % 24 * 7
+    )));
+    assert!(is_set_aside("Reached on phone", |row| format!(
+        "{}",
+        7_700_900_000 + row % 24 * 7
+    )));
+}
