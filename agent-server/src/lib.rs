@@ -70,7 +70,8 @@ impl Knowledge {
                 seed,
             } => {
                 tracing::info!(%learner, rows = dataset.rows(), "fitting");
-                let fitted = tokio::task::spawn_blocking(move || learner.fit(&dataset, seed));
+                let fitted =
+                    tokio::task::spawn_blocking(move || model::Model::fit(learner, &dataset, seed));
                 let model = fitted.await.map_err(|_| SourceError::Interrupted)??;
                 Ok(Arc::new(LocalModel::new(model)))
             }

@@ -1,4 +1,4 @@
-use learners::Model;
+use model::Model;
 use rayon::prelude::*;
 use table::{Labels, Names, Schema, Table};
 

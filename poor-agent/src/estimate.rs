@@ -1,8 +1,8 @@
 //! Judging a way of learning by the own cases that it did not learn from.
 
-use learners::probes::Seen;
 use rayon::prelude::*;
 use serde::Serialize;
+use synthetic::probes::Seen;
 use table::Dataset;
 use table::random::{Random, permutation};
 use table::score::wilson;

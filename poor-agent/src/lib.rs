@@ -18,7 +18,7 @@ mod select;
 mod settings;
 mod summary;
 
-use learners::Model;
+use model::Model;
 use table::Table;
 
 pub use behaviour::{Behaviour, ClassBehaviour};

@@ -1,4 +1,4 @@
-use learners::Model;
+use model::Model;
 use serde::Serialize;
 
 use crate::interview::Interview;

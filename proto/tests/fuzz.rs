@@ -5,11 +5,11 @@
 use prost::Message;
 use prost_types::value::Kind as Json;
 use prost_types::{Struct, Value};
-use proto::v1;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use table::random::{Random, seeded};
 use table::{Cell, Column, Field, Kind, Names, Schema, Table, UNKNOWN};
+use tutelage_proto::v1;
 
 const WORDS: [&str; 9] = [
     "a",
@@ -66,7 +66,7 @@ fn cells(table: &Table) -> Vec<Cell<'_>> {
 }
 
 fn rows_of(table: &Table) -> v1::Rows {
-    proto::encode_rows(table, 0..table.rows(), usize::MAX)
+    tutelage_proto::encode_rows(table, 0..table.rows(), usize::MAX)
 }
 
 fn cases_of(table: &Table) -> Vec<Struct> {
@@ -103,12 +103,14 @@ fn damaged<M: Message + Default>(message: M, random: &mut Random) -> M {
 fn a_table_comes_back_as_it_was_sent_with_or_without_a_schema() {
     for mut random in rounds() {
         let table = any_table(&mut random);
-        let schema = proto::decode_schema(proto::encode_schema(table.schema())).unwrap();
+        let schema =
+            tutelage_proto::decode_schema(tutelage_proto::encode_schema(table.schema())).unwrap();
         assert_eq!(
-            proto::decode_rows(Some(rows_of(&table)), &schema).unwrap(),
+            tutelage_proto::decode_rows(Some(rows_of(&table)), &schema).unwrap(),
             table
         );
-        let unlisted = proto::decode_rows(Some(rows_of(&table)), &Schema::new(vec![]).unwrap());
+        let unlisted =
+            tutelage_proto::decode_rows(Some(rows_of(&table)), &Schema::new(vec![]).unwrap());
         assert_eq!(cells(&unlisted.unwrap()), cells(&table));
     }
 }
@@ -119,7 +121,7 @@ fn both_calls_read_the_same_table() {
         let table = any_table(&mut random);
         // The largest number is no date that text can spell.
         let table = table.select(|column| table.schema().fields()[column].kind != Kind::Date);
-        let from_cases = proto::decode_cases(cases_of(&table), table.schema());
+        let from_cases = tutelage_proto::decode_cases(cases_of(&table), table.schema());
         assert_eq!(from_cases.unwrap(), table);
     }
 }
@@ -130,10 +132,10 @@ fn damaged_messages_give_an_error_or_a_table_that_is_safe_to_use() {
     for mut random in rounds() {
         let (table, other) = (any_table(&mut random), any_table(&mut random));
         let describe = v1::DescribeResponse {
-            columns: proto::encode_schema(other.schema()),
+            columns: tutelage_proto::encode_schema(other.schema()),
             ..Default::default()
         };
-        let foreign = proto::decode_schema(damaged(describe, &mut random).columns);
+        let foreign = tutelage_proto::decode_schema(damaged(describe, &mut random).columns);
         let cases = v1::ClassifyRequest {
             cases: cases_of(&table),
             ..Default::default()
@@ -148,20 +150,23 @@ fn damaged_messages_give_an_error_or_a_table_that_is_safe_to_use() {
             foreign,
         ];
         for schema in schemas.iter().flatten() {
-            let from_rows = proto::decode_rows(Some(rows.clone()), schema);
-            for decoded in [from_rows, proto::decode_cases(cases.cases.clone(), schema)] {
+            let from_rows = tutelage_proto::decode_rows(Some(rows.clone()), schema);
+            for decoded in [
+                from_rows,
+                tutelage_proto::decode_cases(cases.cases.clone(), schema),
+            ] {
                 let Ok(decoded) = decoded else {
                     refused += 1;
                     continue;
                 };
                 accepted += 1;
-                assert!(cells(&decoded).len() <= proto::limits::CELLS);
+                assert!(cells(&decoded).len() <= tutelage_proto::limits::CELLS);
                 assert_eq!(decoded.align(other.schema()).rows(), decoded.rows());
                 assert_eq!(rows_of(&decoded).count as usize, decoded.rows());
             }
         }
-        let labels = proto::encode_labels(&Names::from_iter(WORDS), &[0, 3, UNKNOWN]);
-        if let Ok(labels) = proto::decode_labels(Some(damaged(labels, &mut random)), 3) {
+        let labels = tutelage_proto::encode_labels(&Names::from_iter(WORDS), &[0, 3, UNKNOWN]);
+        if let Ok(labels) = tutelage_proto::decode_labels(Some(damaged(labels, &mut random)), 3) {
             let is_sound = |row| labels.codes[row] == UNKNOWN || labels.name(row).is_some();
             assert!((0..3).all(is_sound));
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
-use table::read::{self, ColumnType, DateOrder, Decimal, Loaded, ReadOptions, Target};
+use formats::read::{self, ColumnType, DateOrder, Decimal, Loaded, ReadOptions, Target};
 
 use crate::commands::WrongUsage;
 use crate::terminal;

@@ -74,7 +74,7 @@ fn the_wire_and_the_thread_count_do_not_change_the_model() {
     );
 
     let load = |file: &str| {
-        table::read::from_path(file.as_ref(), &Default::default())
+        formats::read::from_path(file.as_ref(), &Default::default())
             .unwrap()
             .dataset()
             .unwrap()
@@ -82,7 +82,7 @@ fn the_wire_and_the_thread_count_do_not_change_the_model() {
     let local: Vec<_> = soybean
         .models(3)
         .iter()
-        .map(|file| learners::Model::load(file.as_ref()).unwrap())
+        .map(|file| model::Model::load(file.as_ref()).unwrap())
         .collect();
     let settings = poor_agent::Settings {
         queries: 600,
@@ -102,7 +102,7 @@ fn the_wire_and_the_thread_count_do_not_change_the_model() {
         .unwrap()
     });
     assert_eq!(
-        learners::Model::load(out.as_ref()).unwrap().fingerprint(),
+        model::Model::load(out.as_ref()).unwrap().fingerprint(),
         in_process.model.fingerprint()
     );
 }

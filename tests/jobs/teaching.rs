@@ -1,6 +1,7 @@
 //! The trainer, with every kind of teacher and trainee.
 
-use learners::{Learner, Model};
+use learners::Learner;
+use model::Model;
 use serde_json::Value;
 use table::Dataset;
 use trainer::{LocalPupil, Method, PaperOptions, Settings};
@@ -26,7 +27,7 @@ fn teach(scratch: &Scratch, learner: &str, options: &[&str]) -> Value {
 }
 
 fn load(file: &str) -> Dataset {
-    table::read::from_path(file.as_ref(), &Default::default())
+    formats::read::from_path(file.as_ref(), &Default::default())
         .unwrap()
         .dataset()
         .unwrap()
@@ -115,7 +116,7 @@ fn guided_teaching_stops_once_an_easy_concept_is_learned() {
 fn the_papers_loop_follows_figure_2() {
     let scratch = Scratch::new();
     let band = load(&plane(&scratch, |x, y| (x - y).abs() < 0.293));
-    let teacher = Learner::Ib2.fit(&band, 0).unwrap();
+    let teacher = Model::fit(Learner::Ib2, &band, 0).unwrap();
     let stored = teacher.body().stored_cases().unwrap().0;
     let settings = Settings {
         method: Method::Paper(PaperOptions::default()),
@@ -158,7 +159,7 @@ fn the_papers_loop_follows_figure_2() {
 fn every_teacher_works_with_every_trainee_on_many_classes_and_unknown_values() {
     let soybean = load(&data("soybean.csv"));
     for teacher in Learner::ALL {
-        let model = teacher.fit(&soybean, 0).unwrap();
+        let model = Model::fit(teacher, &soybean, 0).unwrap();
         for trainee in Learner::ALL {
             let settings = Settings {
                 method: Method::Paper(PaperOptions::default()),
@@ -187,7 +188,7 @@ fn every_teacher_works_with_every_trainee_on_many_classes_and_unknown_values() {
 fn the_wire_does_not_change_what_is_learned() {
     let scratch = Scratch::new();
     let cancer = load(&data("breast-cancer.csv"));
-    let teacher = Learner::Ib2.fit(&cancer, 0).unwrap();
+    let teacher = Model::fit(Learner::Ib2, &cancer, 0).unwrap();
     for (name, method, trainee) in [
         ("guided", Method::Guided, Learner::C45),
         (

@@ -16,7 +16,7 @@ async fn a_table_of_many_chunks_gets_the_labels_of_the_model_itself() {
     let rows: Vec<usize> = (0..40_000).map(|row| row * 7 % car.rows()).collect();
     let many = car.table().take(&rows);
     let member = open(&server.address, &DialOptions::default()).await;
-    let model = Learner::Lid.fit(&car, 0).unwrap();
+    let model = model::Model::fit(Learner::Lid, &car, 0).unwrap();
     assert_eq!(member.classify(&many).await.unwrap(), model.predict(&many));
     assert!(
         member

@@ -16,7 +16,7 @@ use transport::{Cause, DialOptions};
 use crate::support::{Scratch, Server, data, run};
 
 pub fn read(path: &str) -> Dataset {
-    let loaded = table::read::from_path(path.as_ref(), &Default::default());
+    let loaded = formats::read::from_path(path.as_ref(), &Default::default());
     loaded.unwrap().dataset().unwrap()
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use learners::{Learner, Model};
+use learners::Learner;
+use model::Model;
 use proto::v1::teach_request::Step;
 use proto::v1::trainee_client::TraineeClient;
 use proto::v1::{Finish, Open, TeachRequest, Test, Train};
@@ -64,8 +65,7 @@ fn saved(scratch: &Scratch, name: &str) -> String {
 }
 
 fn fitted(examples: &Dataset) -> String {
-    Learner::Lid
-        .fit(examples, 0)
+    Model::fit(Learner::Lid, examples, 0)
         .unwrap()
         .fingerprint()
         .to_owned()
@@ -79,7 +79,9 @@ async fn a_lesson_is_kept_served_and_kept_again_beside_the_next() {
     teach(&server.address, &first).await.unwrap();
     assert_eq!(saved(&scratch, "model.json"), fitted(&first));
 
-    let expected = Learner::Lid.fit(&first, 0).unwrap().predict(car.table());
+    let expected = Model::fit(Learner::Lid, &first, 0)
+        .unwrap()
+        .predict(car.table());
     for _ in ["before a restart", "after it"] {
         let served = open(&server.address, &DialOptions::default()).await;
         assert_eq!(served.classify(car.table()).await.unwrap(), expected);
@@ -114,7 +116,9 @@ async fn a_lesson_survives_cuts_restarts_and_silence_with_the_same_model() {
             }
             _ => server.wait_for_log("lesson dropped"),
         }
-        let expected = Learner::Lid.fit(&all, 0).unwrap().predict(car.table());
+        let expected = Model::fit(Learner::Lid, &all, 0)
+            .unwrap()
+            .predict(car.table());
         assert_eq!(
             lesson.test(car.table()).await.unwrap(),
             expected,

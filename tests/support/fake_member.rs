@@ -63,7 +63,7 @@ impl Classify for Flawed {
                 Duration::from_millis(50),
             ));
         }
-        let car = table::read::from_path(super::data("car.csv").as_ref(), &Default::default());
+        let car = formats::read::from_path(super::data("car.csv").as_ref(), &Default::default());
         let car = car.unwrap().dataset().unwrap();
         Ok(Response::new(DescribeResponse {
             columns: proto::encode_schema(car.table().schema()),

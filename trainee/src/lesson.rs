@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use learners::{Learner, Model};
+use learners::Learner;
+use model::Model;
 use proto::{WireError, limits, v1};
 use table::{Dataset, Labels, Schema, Table, UNKNOWN};
 use tonic::Status;
@@ -68,7 +69,7 @@ impl Lesson {
             let problem = "out of order: send examples in a Train before any Test or Finish";
             return Err(Status::failed_precondition(problem));
         }
-        let model = self.learner.fit(&self.examples, self.seed);
+        let model = Model::fit(self.learner, &self.examples, self.seed);
         let model = model.map_err(|error| Status::invalid_argument(error.to_string()))?;
         Ok(self.model.insert(Arc::new(model)).clone())
     }

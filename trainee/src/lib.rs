@@ -33,7 +33,7 @@ pub struct Trainee {
     learner: Learner,
     seed: u64,
     store: Store,
-    earlier: Option<learners::Model>,
+    earlier: Option<model::Model>,
     idle_timeout: Duration,
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use learners::Model;
+use model::Model;
 use proto::v1::teach_request::Step as Asked;
 use proto::v1::teach_response::Step as Answer;
 use proto::v1::{self, TeachRequest, TeachResponse, trainee_server};

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
-use learners::Model;
+use model::Model;
 
 #[derive(Clone)]
 pub(crate) struct Store {
@@ -14,7 +14,7 @@ pub(crate) struct Store {
 impl Store {
     /// The store, and the model that it holds.
     pub fn open(path: PathBuf) -> Result<(Self, Option<Model>), String> {
-        learners::check_writable(&path).map_err(|error| error.to_string())?;
+        model::check_writable(&path).map_err(|error| error.to_string())?;
         let earlier = path.exists().then(|| Model::load(&path)).transpose();
         let earlier =
             earlier.map_err(|error| format!("{error}; move it away or choose another --out"))?;
@@ -41,7 +41,7 @@ impl Store {
             number += 1;
         }
         let copy = self.numbered(number);
-        learners::write_atomically(&copy, &bytes).map_err(|error| error.to_string())?;
+        model::write_atomically(&copy, &bytes).map_err(|error| error.to_string())?;
         Ok(copy)
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use learners::Model;
+use model::Model;
 use table::{Dataset, Labels, Table};
 
 use crate::{OwnRows, Pupil, Settings, Subject, TeachError, Teacher, teach};

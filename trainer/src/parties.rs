@@ -1,6 +1,7 @@
 //! The two parties to a lesson, as the teaching logic sees them.
 
-use learners::{Learner, Model};
+use learners::Learner;
+use model::Model;
 use table::{Dataset, Labels, Names, Schema, Table};
 
 use crate::TeachError;
@@ -85,7 +86,7 @@ impl LocalPupil {
         let examples = self.examples.as_ref().ok_or(TeachError::NoExamples)?;
         Ok(match &mut self.model {
             Some(model) => model,
-            stale => stale.insert(self.learner.fit(examples, self.seed)?),
+            stale => stale.insert(Model::fit(self.learner, examples, self.seed)?),
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Where a lesson's synthetic rows come from.
 
-use learners::Model;
-use learners::probes::{Sampler, Seen};
+use model::Model;
+use synthetic::probes::{Sampler, Seen};
 use table::random::Random;
 use table::{Schema, Table};
 

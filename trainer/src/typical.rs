@@ -4,8 +4,9 @@
 //! class. So rows are bred instead: those that the model most surely gives to each class are
 //! mixed into the next generation.
 
-use learners::probes::{self, Sampler};
-use learners::{Body, Model};
+use learners::Body;
+use model::Model;
+use synthetic::probes::{self, Sampler};
 use table::Table;
 use table::random::Random;
 

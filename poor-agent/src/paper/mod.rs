@@ -4,7 +4,8 @@
 mod aggregation;
 
 use learners::voting::{Committee, Voter};
-use learners::{Body, Model, indie};
+use learners::{Body, indie};
+use model::Model;
 use table::random::{permutation, seeded};
 use table::{Dataset, Labels, Table, UNKNOWN};
 

@@ -4,8 +4,8 @@
 //! probes on which the members agreed most, the same number for every class, and so reaches the
 //! classes and regions that a few own rows miss.
 
-use learners::probes::{self, Sampler, Seen};
 use learners::student::first_highest;
+use synthetic::probes::{self, Sampler, Seen};
 use table::random::{Random, permutation, seeded};
 use table::{Table, UNKNOWN};
 

@@ -1,7 +1,7 @@
 //! Copying the members from rows that have no class, where nothing can tell who is right.
 
-use learners::Model;
 use learners::student::SoftTargets;
+use model::Model;
 use rayon::prelude::*;
 use table::UNKNOWN;
 

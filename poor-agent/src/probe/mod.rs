@@ -5,8 +5,8 @@ mod copy;
 mod distil;
 mod vote;
 
-use learners::Model;
 use learners::student::SoftTargets;
+use model::Model;
 use rayon::prelude::*;
 use table::random::seeded;
 use table::{Dataset, Table};

@@ -34,7 +34,7 @@ impl Outputs {
             inputs
                 .iter()
                 .try_for_each(|input| data::refuse_to_replace(input, path))?;
-            learners::check_writable(path)?;
+            model::check_writable(path)?;
             let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
             if places.contains(&place) {
                 return Err(WrongUsage(format!(
@@ -57,10 +57,10 @@ impl Outputs {
         text: impl FnOnce() -> String,
     ) -> anyhow::Result<()> {
         if let Some(path) = &self.report {
-            learners::write_atomically(path, page().html()?.as_bytes())?;
+            model::write_atomically(path, page().html()?.as_bytes())?;
         }
         if let Some(path) = &self.summary {
-            learners::write_atomically(path, &serde_json::to_vec_pretty(summary)?)?;
+            model::write_atomically(path, &serde_json::to_vec_pretty(summary)?)?;
         }
         if global.json {
             return terminal::say_json(summary);
@@ -83,7 +83,7 @@ pub struct WithReading<'a, T> {
 }
 
 impl<'a, T> WithReading<'a, T> {
-    pub fn new(summary: &'a T, loaded: Option<&table::read::Loaded>) -> Self {
+    pub fn new(summary: &'a T, loaded: Option<&formats::read::Loaded>) -> Self {
         Self {
             summary,
             set_aside: loaded.map_or(json!([]), |loaded| json!(loaded.set_aside)),
@@ -93,7 +93,7 @@ impl<'a, T> WithReading<'a, T> {
 }
 
 /// A line that names the columns which were never sent, or nothing.
-pub fn set_aside_line(loaded: &table::read::Loaded) -> String {
+pub fn set_aside_line(loaded: &formats::read::Loaded) -> String {
     let names: Vec<&str> = loaded
         .set_aside
         .iter()
@@ -121,8 +121,8 @@ pub fn dry_run(
     if !global.json {
         let out = io::stdout().lock();
         return Ok(match labelled {
-            Some(data) => table::write::csv(data, out),
-            None => table::write::csv_rows(rows, out),
+            Some(data) => formats::write::csv(data, out),
+            None => formats::write::csv_rows(rows, out),
         }?);
     }
     let object = |row: usize| {

@@ -2,11 +2,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use learners::Model;
+use formats::read::Target;
+use model::Model;
 use poor_agent::paper::{Aggregate, PaperOptions};
 use poor_agent::{Event, Own, RemoteCommittee, SavedAnswers, Settings, Student};
 use source::Address;
-use table::read::Target;
 use tokio::runtime::Runtime;
 
 use super::outputs::{self, Outputs, WithReading};

@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use learners::{Learner, Model};
+use formats::read::{Loaded, Target};
+use learners::Learner;
+use model::Model;
 use source::Address;
-use table::read::{Loaded, Target};
 use tokio::runtime::Runtime;
 use trainer::driver::{RemotePupil, SourceTeacher};
 use trainer::{FirstRound, OwnRows, PaperOptions, Round, Settings, Summary, Teacher};
@@ -178,7 +179,7 @@ impl Trainer {
                     format!("Fitting {} to {} rows", self.teacher_learner, data.rows()),
                 );
                 return Ok((
-                    Box::new(self.teacher_learner.fit(&data, seed)?),
+                    Box::new(Model::fit(self.teacher_learner, &data, seed)?),
                     Some(loaded),
                 ));
             }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, bail};
 use clap::Args;
-use learners::Model;
+use formats::read::{Loaded, ReadOptions, Target};
+use model::Model;
 use source::{Address, Source, SourceError};
-use table::read::{Loaded, ReadOptions, Target};
 use table::{Column, Labels, Schema, Table, UNKNOWN};
 use tokio::runtime::Runtime;
 use transport::Cause;

@@ -30,7 +30,7 @@ pub struct Fit {
 impl Fit {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         data::refuse_to_replace(&self.data, &self.out)?;
-        learners::check_writable(&self.out)?;
+        model::check_writable(&self.out)?;
         let loaded = data::load(&self.data, &self.reading.read_options())?;
         let data = loaded.dataset()?;
         let (set_aside, rows_without_class) = (loaded.set_aside.clone(), loaded.rows_without_class);
@@ -42,7 +42,7 @@ impl Fit {
             1,
             format!("Fitting {} to {} rows", self.learner, data.rows()),
         );
-        let model = self.learner.fit(&data, global.seed)?;
+        let model = model::Model::fit(self.learner, &data, global.seed)?;
         model.save(&self.out)?;
         drop(progress);
 

@@ -2,10 +2,10 @@ use std::io::{self, Write};
 
 use anyhow::Context;
 use clap::Args;
+use formats::read::Echo;
+use formats::write::push_cell;
 use serde_json::json;
 use source::Address;
-use table::read::Echo;
-use table::write::push_cell;
 use table::{Labels, UNKNOWN};
 
 use super::ask::{Answers, Purpose, Question};

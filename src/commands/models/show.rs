@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use learners::Model;
-use learners::export::{self, Dialect};
+use model::Model;
+use model::export::{self, Dialect};
 use serde_json::json;
 
 use crate::commands::Global;

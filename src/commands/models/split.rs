@@ -121,7 +121,7 @@ impl Split {
             .with_context(|| format!("cannot create {}", folder.display()))?;
         let (file, mut text) = (self.file_of(&party), Vec::new());
         write::csv(data, &mut text)?;
-        learners::write_atomically(&file, &text)?;
+        model::write_atomically(&file, &text)?;
         Ok(Part {
             party,
             file: file.display().to_string(),

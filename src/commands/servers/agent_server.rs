@@ -5,9 +5,9 @@ use std::sync::Arc;
 use agent_server::{Knowledge, Ledger};
 use anyhow::Context;
 use clap::{ArgGroup, Args};
+use formats::read;
 use learners::Learner;
 use source::Address;
-use table::read;
 
 use super::lifetime;
 use crate::commands::Global;

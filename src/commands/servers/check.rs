@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use clap::Args;
+use formats::read::Target as ClassColumn;
 use source::{Address, Description, SourceError};
-use table::read::Target as ClassColumn;
 use table::{Kind, UNKNOWN};
 use transport::{CallError, Cause, DialOptions, Peer, Security};
 

@@ -22,7 +22,7 @@ impl StandIn {
     /// Its answers to the exam after learning `examples`.
     pub fn answers(self, examples: &Dataset, exam: &Dataset) -> Result<Vec<u32>, TeachError> {
         Ok(match self {
-            Self::Learner(learner) => learner.fit_body(examples, 0)?.predict(exam.table()),
+            Self::Learner(learner) => learner.fit(examples, 0)?.predict(exam.table()),
             Self::UnprunedTree => {
                 let targets = SoftTargets::from_labels(examples.codes(), examples.classes().len());
                 Student::new(examples.table())

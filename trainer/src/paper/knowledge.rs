@@ -116,7 +116,7 @@ fn beside_boundaries(tree: &Tree, lesson: &mut Lesson, side: f64) -> Result<Tabl
             pending.push((child, onward));
         }
     }
-    Ok(beside.take(&learners::probes::Seen::default().admit(&beside, usize::MAX)))
+    Ok(beside.take(&synthetic::probes::Seen::default().admit(&beside, usize::MAX)))
 }
 
 fn moved_into(

@@ -1,0 +1,4 @@
+//! Reading and writing tables as CSV, workbooks, ARFF and Parquet.
+
+pub mod read;
+pub mod write;

@@ -1,0 +1,74 @@
+use super::{Echo, Problem, ReadError};
+use table::{Dataset, Labels, Table};
+
+/// A column that is left out of learning, and never sent or described.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub struct SetAside {
+    pub column: String,
+    pub reason: &'static str,
+}
+
+/// A file's rows, and what a summary should say about reading them.
+#[derive(Debug, Clone)]
+pub struct Loaded {
+    pub(super) file: String,
+    pub(super) table: Table,
+    pub(super) class: Option<(String, Labels)>,
+    pub(super) notes: Vec<String>,
+    pub(super) echo: Option<Echo>,
+    pub set_aside: Vec<SetAside>,
+    pub rows_without_class: usize,
+}
+
+impl Loaded {
+    /// The file's name as messages give it.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Every row, without the class.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// The name of the class column, if there is one.
+    pub fn target(&self) -> Option<&str> {
+        self.class.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    /// A class or [`table::UNKNOWN`] for each row of [`Loaded::table`].
+    pub fn labels(&self) -> Option<&Labels> {
+        self.class.as_ref().map(|(_, labels)| labels)
+    }
+
+    /// The rows that have a class.
+    pub fn dataset(&self) -> Result<Dataset, ReadError> {
+        let join = || {
+            let (target, labels) = self.class.clone().ok_or(Problem::NoClass)?;
+            if labels.classes.is_empty() {
+                return Err(Problem::EmptyClass(target));
+            }
+            let data = Dataset::new(self.table.clone(), target, labels)?;
+            // A category that only rows without a class have must not reach a model.
+            Ok(if self.rows_without_class > 0 {
+                data.compacted()
+            } else {
+                data
+            })
+        };
+        join().map_err(|problem| ReadError {
+            file: self.file.clone(),
+            problem,
+        })
+    }
+
+    /// Sentences on whatever was left out or assumed.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The rows as they were written, if the options asked for them.
+    pub fn echo(&self) -> Option<&Echo> {
+        self.echo.as_ref()
+    }
+}

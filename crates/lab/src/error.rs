@@ -1,0 +1,32 @@
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LabError {
+    #[error("{rows} rows with a class are too few: the experiment needs at least {needed}")]
+    TooFewRows { rows: usize, needed: usize },
+    #[error("cannot write {path}: {cause}. Choose another folder with --out")]
+    Write {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
+    #[error("cannot start `tutelage {role}`: {cause}")]
+    Start { role: &'static str, cause: String },
+    #[error(transparent)]
+    Read(#[from] formats::read::ReadError),
+    #[error(transparent)]
+    Table(#[from] table::TableError),
+    #[error(transparent)]
+    Fit(#[from] learners::FitError),
+    #[error(transparent)]
+    Save(#[from] model::WriteError),
+    #[error(transparent)]
+    Load(#[from] model::LoadError),
+    #[error(transparent)]
+    Source(#[from] source::SourceError),
+    #[error(transparent)]
+    Agent(#[from] poor_agent::AgentError),
+    #[error(transparent)]
+    Teach(#[from] trainer::TeachError),
+    #[error(transparent)]
+    Render(#[from] report::RenderError),
+}

@@ -1,0 +1,38 @@
+//! Loops over many rows.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+/// Answers `size` rows at a time, in order. A call with one chunk stays on the caller's thread.
+pub fn in_chunks<T: Send>(
+    rows: usize,
+    size: usize,
+    answer: impl Fn(Range<usize>) -> Vec<T> + Sync,
+) -> Vec<T> {
+    if rows <= size {
+        return answer(0..rows);
+    }
+    let chunks: Vec<Vec<T>> = (0..rows.div_ceil(size))
+        .into_par_iter()
+        .map(|chunk| answer(chunk * size..rows.min((chunk + 1) * size)))
+        .collect();
+    let mut answers = Vec::with_capacity(rows);
+    for chunk in chunks {
+        answers.extend(chunk);
+    }
+    answers
+}
+
+/// `Vec::retain` without a branch, for tests whose outcome cannot be predicted.
+#[inline]
+pub(crate) fn sift<T: Copy>(items: &mut Vec<T>, mut keep: impl FnMut(&mut T) -> bool) {
+    let (slice, mut kept) = (items.as_mut_slice(), 0);
+    for at in 0..slice.len() {
+        let mut item = slice[at];
+        let keeps = keep(&mut item);
+        slice[kept] = item;
+        kept += usize::from(keeps);
+    }
+    items.truncate(kept);
+}

@@ -1,0 +1,63 @@
+//! IB2 (Aha, Kibler and Albert): nearest neighbour, storing only the cases that it got wrong.
+
+mod blocks;
+mod floats;
+mod grid;
+mod metric;
+mod neighbours;
+
+use table::random::{permutation, seeded};
+use table::{Dataset, Table};
+
+pub use metric::{Metric, ranges};
+pub use neighbours::Neighbours;
+
+#[derive(Debug, Clone)]
+pub struct Ib2 {
+    stored: Neighbours,
+    labels: Vec<u32>,
+}
+
+impl Ib2 {
+    /// Takes the cases in an order drawn from `seed`. The ranges grow with every case seen.
+    pub fn fit(data: &Dataset, seed: u64) -> Self {
+        let (table, labels) = (data.table(), data.codes());
+        let mut stored = Neighbours::among(table, Metric::new(vec![None; table.schema().len()]));
+        let mut search = neighbours::Search::default();
+        for row in permutation(data.rows(), &mut seeded(seed, 0)) {
+            stored.widen_to(row);
+            stored.search::<1>(table, row..row + 1, 1, &mut search);
+            if search
+                .found
+                .pop()
+                .is_none_or(|nearest| labels[nearest] != labels[row])
+            {
+                stored.push(row);
+            }
+        }
+        let kept = data.take(stored.rows());
+        Self::new(kept.table(), kept.codes().to_vec(), stored.metric().clone())
+    }
+
+    pub fn new(cases: &Table, labels: Vec<u32>, metric: Metric) -> Self {
+        Self {
+            stored: Neighbours::new(cases, metric),
+            labels,
+        }
+    }
+
+    /// In the order in which they were stored.
+    pub fn cases(&self) -> (&Table, &[u32]) {
+        (self.stored.table(), &self.labels)
+    }
+
+    pub fn neighbours(&self) -> &Neighbours {
+        &self.stored
+    }
+
+    /// The class of the nearest stored case; the earliest wins a tie.
+    pub fn predict(&self, table: &Table) -> Vec<u32> {
+        let nearest = self.stored.nearest(table).into_iter();
+        nearest.map(|case| self.labels[case]).collect()
+    }
+}

@@ -1,0 +1,145 @@
+//! A support vector machine with a radial basis kernel, one class against one.
+
+mod kernel;
+mod solver;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use table::{Dataset, Table};
+
+use crate::chunks::in_chunks;
+use kernel::Points;
+pub use kernel::Scale;
+
+/// Fitting takes time in proportion to the square of the rows, or worse.
+pub const MOST_ROWS: usize = 50_000;
+/// The price of a case on the wrong side of the margin.
+const COST: f64 = 10.0;
+
+#[derive(Debug, Clone)]
+pub struct Svm {
+    cases: Table,
+    labels: Vec<u32>,
+    scales: Vec<Option<Scale>>,
+    gamma: f64,
+    duels: Vec<Duel>,
+    points: Points,
+    classes: usize,
+}
+
+/// Votes for the first class where the bias plus the weighted kernel values is above zero.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Duel {
+    pub classes: [u32; 2],
+    pub bias: f64,
+    /// Positions among the stored cases, each with its weight.
+    pub weights: Vec<(u32, f64)>,
+}
+
+impl Svm {
+    pub fn fit(data: &Dataset) -> Self {
+        let table = data.table();
+        let scales: Vec<_> = table.columns().map(Scale::of).collect();
+        let gamma = 1.0 / table.schema().len().max(1) as f64;
+        let mut by_class: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+        for (row, &class) in data.codes().iter().enumerate() {
+            by_class.entry(class).or_default().push(row);
+        }
+        let by_class: Vec<_> = by_class.into_iter().collect();
+        let pairs: Vec<_> = (0..by_class.len())
+            .flat_map(|a| (a + 1..by_class.len()).map(move |b| (a, b)))
+            .collect();
+        let duel = |&(a, b): &(usize, usize)| {
+            let ((first, firsts), (second, seconds)) = (&by_class[a], &by_class[b]);
+            let rows = [firsts.as_slice(), seconds].concat();
+            let points = Points::new(&table.take(&rows), &scales, gamma);
+            let (weights, bias) = solver::solve(&points, firsts.len(), COST);
+            let weights = rows.iter().map(|&row| row as u32).zip(weights);
+            Duel {
+                classes: [*first, *second],
+                bias,
+                weights: weights.filter(|(_, weight)| *weight != 0.0).collect(),
+            }
+        };
+        let mut duels: Vec<Duel> = pairs.par_iter().map(duel).collect();
+
+        // The first row stays as well, so that a model of one class has a case to name it.
+        let mut supports = vec![false; data.rows()];
+        supports.iter_mut().take(1).for_each(|first| *first = true);
+        for &(row, _) in duels.iter().flat_map(|duel| &duel.weights) {
+            supports[row as usize] = true;
+        }
+        let kept: Vec<usize> = (0..data.rows()).filter(|&row| supports[row]).collect();
+        for (row, _) in duels.iter_mut().flat_map(|duel| &mut duel.weights) {
+            *row = kept.partition_point(|&earlier| earlier < *row as usize) as u32;
+        }
+        let cases = data.take(&kept);
+        let (labels, classes) = (cases.codes().to_vec(), data.classes().len());
+        Self::new(cases.table().clone(), labels, classes, scales, gamma, duels)
+    }
+
+    pub fn new(
+        cases: Table,
+        labels: Vec<u32>,
+        classes: usize,
+        scales: Vec<Option<Scale>>,
+        gamma: f64,
+        duels: Vec<Duel>,
+    ) -> Self {
+        Self {
+            points: Points::new(&cases, &scales, gamma),
+            cases,
+            labels,
+            scales,
+            gamma,
+            duels,
+            classes,
+        }
+    }
+
+    /// The support vectors.
+    pub fn cases(&self) -> (&Table, &[u32]) {
+        (&self.cases, &self.labels)
+    }
+
+    pub fn parts(&self) -> (&[Option<Scale>], f64, &[Duel]) {
+        (&self.scales, self.gamma, &self.duels)
+    }
+
+    pub fn predict(&self, table: &Table) -> Vec<u32> {
+        self.winners(table)
+            .into_iter()
+            .map(|(class, _)| class)
+            .collect()
+    }
+
+    /// For each row, the class that wins the most duels and how many; the first wins a tie.
+    pub fn winners(&self, table: &Table) -> Vec<(u32, usize)> {
+        let size = (200_000 / self.labels.len().max(1)).max(16);
+        in_chunks(table.rows(), size, |rows| {
+            let queries = Points::new(&table.slice(rows), &self.scales, self.gamma);
+            let mut similarities = vec![0.0; self.labels.len()];
+            let winner = |query| {
+                self.points.similarities(&queries, query, &mut similarities);
+                self.winner(&similarities)
+            };
+            (0..queries.len()).map(winner).collect()
+        })
+    }
+
+    fn winner(&self, similarities: &[f32]) -> (u32, usize) {
+        let mut wins = vec![0; self.classes];
+        for duel in &self.duels {
+            let term =
+                |&(case, weight): &(u32, f64)| weight * f64::from(similarities[case as usize]);
+            let margin = duel.bias + duel.weights.iter().map(term).sum::<f64>();
+            wins[duel.classes[usize::from(margin <= 0.0)] as usize] += 1;
+        }
+        let best = (0..self.classes).rev().max_by_key(|&class| wins[class]);
+        match best.filter(|_| !self.duels.is_empty()) {
+            Some(class) => (class as u32, wins[class]),
+            None => (*self.labels.first().unwrap_or(&0), 0),
+        }
+    }
+}

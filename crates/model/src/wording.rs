@@ -1,0 +1,141 @@
+//! Conditions and counts in the user's own names.
+
+use table::{Kind, Schema, dates};
+
+use learners::rules::{Check, Condition};
+use learners::scorecard::{Feature, Term};
+use learners::tree::Tree;
+
+/// Such as `safety = high`, `doors <= 3` or `colour in {red, blue} or unknown`.
+pub fn condition(condition: &Condition, schema: &Schema) -> String {
+    let field = &schema.fields()[condition.column];
+    let name = &field.name;
+    let categories = field.categories().map_or(&[][..], |names| names);
+    let list = |codes: &mut dyn Iterator<Item = usize>| {
+        codes
+            .map(|code| &*categories[code])
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let known = match &condition.check {
+        Check::Is(code) => format!("{name} = {}", categories[*code as usize]),
+        Check::OneOf(set) if set.is_empty() && condition.or_unknown => {
+            return format!("{name} is unknown");
+        }
+        Check::OneOf(set) if set.len() == categories.len() => format!("{name} is known"),
+        // Of a long list, the few that are left out are easier to read.
+        Check::OneOf(set) if set.len() > 3 && 2 * set.len() > categories.len() => {
+            let mut others =
+                (0..categories.len()).filter(|&code| set.binary_search(&(code as u32)).is_err());
+            format!("{name} not in {{{}}}", list(&mut others))
+        }
+        Check::OneOf(set) => {
+            format!(
+                "{name} in {{{}}}",
+                list(&mut set.iter().map(|&code| code as usize))
+            )
+        }
+        Check::AtMost(bound) => format!("{name} <= {}", value(*bound, &field.kind)),
+        Check::Above(bound) => format!("{name} > {}", value(*bound, &field.kind)),
+    };
+    if condition.or_unknown {
+        format!("{known} or unknown")
+    } else {
+        known
+    }
+}
+
+/// The conditions joined by "and", or `always` if there are none.
+pub fn conjunction(conditions: &[Condition], schema: &Schema) -> String {
+    let word = |one: &Condition| match one.or_unknown && conditions.len() > 1 {
+        true => format!("({})", condition(one, schema)),
+        false => condition(one, schema),
+    };
+    match conditions {
+        [] => "always".to_owned(),
+        _ => conditions
+            .iter()
+            .map(word)
+            .collect::<Vec<_>>()
+            .join(" and "),
+    }
+}
+
+/// The test that leads into each node of a tree; empty for the root.
+pub fn entrances(tree: &Tree, schema: &Schema) -> Vec<String> {
+    let word = |test: Option<Condition>| test.map_or_else(String::new, |t| condition(&t, schema));
+    tree.entrances().into_iter().map(word).collect()
+}
+
+/// A scorecard's points. Those for each unit of a number may be tiny and still add up.
+pub fn points(points: f64, feature: Option<&Feature>) -> String {
+    match feature {
+        Some(Feature::Amount { .. }) => significant(points, 3),
+        // Adding zero turns -0 into 0.
+        _ => format!("{:.2}", hundredths(points) + 0.0),
+    }
+}
+
+/// What a scorecard's term gives points for.
+pub fn term(term: &Term, schema: &Schema) -> String {
+    let field = &schema.fields()[term.column];
+    let name = &field.name;
+    match term.feature {
+        Feature::Is(code) => {
+            let category = field.categories().and_then(|names| names.name(code));
+            format!("{name} = {}", category.unwrap_or_default())
+        }
+        Feature::Unknown => format!("{name} is unknown"),
+        Feature::Amount { low, high, centre } => {
+            let (unit, word): (_, fn(f64) -> String) = match field.kind {
+                Kind::Date => ("day", dates::format),
+                _ => ("unit", |number| significant(number, 6)),
+            };
+            let [low, high, centre] = [low, high, centre].map(word);
+            format!("{name}, each {unit} over {centre} (within {low} to {high})")
+        }
+    }
+}
+
+/// A threshold as a date, or as a number without the last digit's rounding noise.
+pub fn value(number: f64, kind: &Kind) -> String {
+    match kind {
+        Kind::Date => dates::format(number),
+        _ => significant(number, 15),
+    }
+}
+
+pub fn significant(number: f64, digits: usize) -> String {
+    let rounded = format!("{number:.0$e}", digits - 1)
+        .parse()
+        .unwrap_or(number);
+    match rounded.abs() {
+        0.0 => "0".to_owned(),
+        1e-6..1e16 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// Such as `1 case` or `5.12 cases`: a case with an unknown value may be shared among branches.
+pub fn cases(weight: f64) -> String {
+    let weight = hundredths(weight);
+    format!("{weight} {}", if weight == 1.0 { "case" } else { "cases" })
+}
+
+/// Such as `12 cases` or `12 cases, 1 wrong`.
+pub fn support(weight: f64, errors: f64) -> String {
+    match hundredths(errors) {
+        _ if hundredths(weight) == 0.0 => "no cases".to_owned(),
+        0.0 => cases(weight),
+        errors => format!("{}, {errors} wrong", cases(weight)),
+    }
+}
+
+fn hundredths(weight: f64) -> f64 {
+    (weight * 100.0).round() / 100.0
+}
+
+/// Such as `1 rule` or `2 rules`.
+pub(crate) fn count(count: usize, one: &str, several: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { several })
+}

@@ -1,0 +1,3 @@
+//! Synthetic rows to ask about.
+
+pub mod probes;

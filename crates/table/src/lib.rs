@@ -1,0 +1,30 @@
+//! Schemas, columnar tables, and matching by name.
+//!
+//! Each party reads its own file, so a category's code means nothing outside the table that
+//! holds it. Whenever two tables meet, [`Table::align`] and [`Labels::align`] recode one into the
+//! other's terms by name.
+
+mod align;
+mod dataset;
+pub mod dates;
+mod error;
+pub mod holdout;
+mod names;
+mod probabilities;
+pub mod progress;
+pub mod random;
+mod schema;
+pub mod score;
+pub mod split;
+mod table;
+
+pub use align::recode;
+pub use dataset::{Dataset, Labels};
+pub use error::TableError;
+pub use names::Names;
+pub use probabilities::{Probabilities, argmax};
+pub use schema::{Field, Kind, Schema};
+pub use table::{Cell, Column, Table};
+
+/// The code of an unknown category or class. An unknown number is NaN.
+pub const UNKNOWN: u32 = u32::MAX;
