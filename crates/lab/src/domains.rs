@@ -1,8 +1,9 @@
 //! The embedded data sets and the artificial concepts.
 
+use formats::read;
 use rand::RngExt;
 use table::random::seeded;
-use table::{Column, Dataset, Field, Labels, Names, Schema, Table, read};
+use table::{Column, Dataset, Field, Labels, Names, Schema, Table};
 
 use crate::LabError;
 

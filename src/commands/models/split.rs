@@ -3,9 +3,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::Args;
+use formats::write;
 use serde::Serialize;
 use serde_json::json;
-use table::{Dataset, random, split, write};
+use table::{Dataset, random, split};
 
 use crate::commands::Global;
 use crate::options::data::{self, DataOptions};

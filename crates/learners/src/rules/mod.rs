@@ -13,7 +13,7 @@ pub(crate) use row_index::{RowIndex, RowSet};
 
 /// Below this many rows, or rules, testing each pair costs less than an index.
 const WORTH_INDEXING: usize = 32;
-pub(crate) const CHUNK_ROWS: usize = 8192;
+pub const CHUNK_ROWS: usize = 8192;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rule {
@@ -62,7 +62,7 @@ pub fn single(classes: &[u32]) -> u32 {
 }
 
 /// Some rows, ready to be matched against any number of theories.
-pub(crate) struct Coverage {
+pub struct Coverage {
     table: Table,
     index: Option<(RowIndex, RowSet)>,
 }

@@ -14,7 +14,7 @@ pub use split::{Split, Test, Unknowns};
 /// No tree is deeper, so code may recurse on one.
 pub const MAX_DEPTH: usize = 500;
 /// Weights closer than this are equal, as in Weka.
-pub(crate) const EPSILON: f64 = 1e-6;
+pub const EPSILON: f64 = 1e-6;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
