@@ -42,7 +42,7 @@ fn unknown_values(kind: &Kind, rows: usize) -> v1::Values {
     values.set_kind(encode_kind(kind));
     match kind {
         Kind::Categorical(_) => values.codes = vec![0; rows],
-        Kind::Numeric | Kind::Date => values.numbers = vec![f64::NAN; rows],
+        Kind::Numeric | Kind::Date | Kind::Time => values.numbers = vec![f64::NAN; rows],
     }
     values
 }
@@ -67,8 +67,10 @@ fn set(
         (Some(Json::NumberValue(number)), Kind::Categorical(_)) => set_category(number.to_string()),
         (Some(Json::BoolValue(truth)), Kind::Categorical(_)) => set_category(truth.to_string()),
         (Some(Json::StringValue(text)), _) => values.numbers[row] = read_number(kind, &text)?,
-        (Some(Json::NumberValue(number)), Kind::Numeric) => values.numbers[row] = number,
-        (_, Kind::Numeric) => return Err(NOT_A_NUMBER),
+        (Some(Json::NumberValue(number)), Kind::Numeric | Kind::Time) => {
+            values.numbers[row] = number
+        }
+        (_, Kind::Numeric | Kind::Time) => return Err(NOT_A_NUMBER),
         (_, Kind::Date) => return Err(NOT_A_DATE),
     }
     Ok(())

@@ -202,6 +202,7 @@ pub(crate) const NOT_A_NUMBER: &str = "expected a number";
 pub(crate) fn read_number(kind: &Kind, text: &str) -> Result<f64, &'static str> {
     match kind {
         Kind::Date => dates::parse(text).ok_or(NOT_A_DATE),
+        Kind::Time if text.contains(':') => dates::parse_time(text).ok_or(NOT_A_NUMBER),
         _ => (text.trim().parse().ok())
             .filter(|number: &f64| number.is_finite())
             .ok_or(NOT_A_NUMBER),

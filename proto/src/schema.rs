@@ -29,7 +29,7 @@ pub fn decode_schema(columns: Vec<v1::Column>) -> Result<Schema, WireError> {
 
 pub(crate) fn encode_kind(kind: &Kind) -> v1::Kind {
     match kind {
-        Kind::Numeric => v1::Kind::Numeric,
+        Kind::Numeric | Kind::Time => v1::Kind::Numeric,
         Kind::Date => v1::Kind::Date,
         Kind::Categorical(_) => v1::Kind::Categorical,
     }

@@ -74,7 +74,9 @@ fn cases_of(table: &Table) -> Vec<Struct> {
         kind: Some(match cell {
             Cell::Unknown => Json::NullValue(0),
             Cell::Number(number) => Json::NumberValue(number),
-            Cell::Date(_) | Cell::Category(_) => Json::StringValue(cell.to_string()),
+            Cell::Date(_) | Cell::Time(_) | Cell::Category(_) => {
+                Json::StringValue(cell.to_string())
+            }
         }),
     };
     let case = |row| {

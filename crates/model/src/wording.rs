@@ -89,6 +89,7 @@ pub fn term(term: &Term, schema: &Schema) -> String {
         Feature::Amount { low, high, centre } => {
             let (unit, word): (_, fn(f64) -> String) = match field.kind {
                 Kind::Date => ("day", dates::format),
+                Kind::Time => ("24 hours", dates::format_time),
                 _ => ("unit", |number| significant(number, 6)),
             };
             let [low, high, centre] = [low, high, centre].map(word);
@@ -101,6 +102,7 @@ pub fn term(term: &Term, schema: &Schema) -> String {
 pub fn value(number: f64, kind: &Kind) -> String {
     match kind {
         Kind::Date => dates::format(number),
+        Kind::Time => dates::format_time(number),
         _ => significant(number, 15),
     }
 }

@@ -49,22 +49,28 @@ impl Table {
             .collect()
     }
 
-    /// A column's categories or, for numbers, its distinct values as text in order of appearance.
+    /// A column's categories or, for numbers, its distinct values as text, sorted.
     pub fn values_as_categories(&self, column: usize) -> Names {
         if let Some(categories) = self.schema.fields()[column].categories() {
             return categories.clone();
         }
         let values = self.column(column);
         let mut seen = std::collections::HashSet::new();
-        (0..self.rows)
+        let mut spellings: Vec<String> = (0..self.rows)
             .filter(|&row| values.is_known(row) && seen.insert(values.key(row)))
             .map(|row| self.cell(row, column).to_string())
-            .collect()
+            .collect();
+        // Moments within one second share a spelling.
+        spellings.sort_unstable();
+        spellings.dedup();
+        Names::new(spellings).sorted()
     }
 
     fn convert(&self, column: usize, wanted: &Kind) -> Arc<Column> {
         let kind = &self.schema.fields()[column].kind;
-        if kind == wanted {
+        // A time of day travels as a plain number.
+        let is_number = |kind: &Kind| matches!(kind, Kind::Numeric | Kind::Time);
+        if kind == wanted || is_number(kind) && is_number(wanted) {
             return self.columns[column].clone();
         }
         Arc::new(match (self.column(column), kind, wanted) {
@@ -74,6 +80,7 @@ impl Table {
             (Column::Codes(codes), Kind::Categorical(names), _) => {
                 let read = |name: &String| match wanted {
                     Kind::Date => dates::parse(name),
+                    Kind::Time => dates::parse_time(name),
                     _ => name
                         .trim()
                         .parse()

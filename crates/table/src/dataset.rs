@@ -5,11 +5,14 @@ use crate::{Names, Table, TableError, UNKNOWN};
 /// A class for each row, or [`UNKNOWN`] where there is no single answer.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Labels {
+    /// What the codes stand for.
     pub classes: Names,
+    /// A position in `classes` for each row.
     pub codes: Vec<u32>,
 }
 
 impl Labels {
+    /// A row's class, if it has one.
     pub fn name(&self, row: usize) -> Option<&str> {
         self.classes.name(self.codes[row])
     }
@@ -19,6 +22,13 @@ impl Labels {
         recode(&self.codes, &self.classes.codes_in(classes), UNKNOWN)
     }
 
+    /// The same labels with only the classes that occur, in the order of [`Names::sorted`].
+    pub fn compacted(&self) -> Self {
+        let (classes, codes) = self.classes.compacted(&self.codes);
+        Self { classes, codes }
+    }
+
+    /// The labels of the given rows.
     pub fn take(&self, rows: &[usize]) -> Self {
         Self {
             classes: self.classes.clone(),
@@ -70,18 +80,22 @@ impl Dataset {
         Ok(all.take(&labelled))
     }
 
+    /// The rows, without their classes.
     pub fn table(&self) -> &Table {
         &self.table
     }
 
+    /// The name of the class column.
     pub fn target(&self) -> &str {
         &self.target
     }
 
+    /// Each row's class.
     pub fn labels(&self) -> &Labels {
         &self.labels
     }
 
+    /// The names of the classes.
     pub fn classes(&self) -> &Names {
         &self.labels.classes
     }
@@ -91,6 +105,7 @@ impl Dataset {
         &self.labels.codes
     }
 
+    /// The number of rows.
     pub fn rows(&self) -> usize {
         self.table.rows()
     }
@@ -114,33 +129,12 @@ impl Dataset {
     }
 
     /// What a party would hold had it read these rows from a file of its own: only the
-    /// categories and classes that occur, in order of first appearance.
+    /// categories and classes that occur, in the order of [`Names::sorted`].
     pub fn compacted(&self) -> Self {
-        let schema = self.table.schema().with_kinds(|column, field| {
-            match (self.table.column(column), field.categories()) {
-                (crate::Column::Codes(codes), Some(names)) => {
-                    crate::Kind::Categorical(occurring(codes, names))
-                }
-                _ => field.kind.clone(),
-            }
-        });
-        let classes = occurring(self.codes(), self.classes());
         Self {
-            table: self.table.align(&schema),
+            table: self.table.compacted(),
             target: self.target.clone(),
-            labels: Labels {
-                codes: self.labels.align(&classes),
-                classes,
-            },
+            labels: self.labels.compacted(),
         }
     }
-}
-
-fn occurring(codes: &[u32], names: &Names) -> Names {
-    let mut seen = vec![false; names.len()];
-    codes
-        .iter()
-        .filter(|&&code| code != UNKNOWN && !std::mem::replace(&mut seen[code as usize], true))
-        .filter_map(|&code| names.name(code))
-        .collect()
 }

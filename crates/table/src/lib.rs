@@ -5,6 +5,7 @@
 //! other's terms by name.
 
 mod align;
+pub mod conventions;
 mod dataset;
 pub mod dates;
 mod error;
@@ -15,10 +16,12 @@ pub mod progress;
 pub mod random;
 mod schema;
 pub mod score;
+pub mod screen;
 pub mod split;
 mod table;
 
 pub use align::recode;
+pub use conventions::Conventions;
 pub use dataset::{Dataset, Labels};
 pub use error::TableError;
 pub use names::Names;

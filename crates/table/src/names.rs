@@ -3,12 +3,13 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use crate::UNKNOWN;
+use crate::{UNKNOWN, recode};
 
 /// An ordered list of column, category or class names, and the rule for finding one.
 ///
 /// A name matches exactly first. Failing that, it matches ignoring case, outer spaces and the
-/// spelling of a number (`2`, `2.0`), provided that only one name does. Clones share the list.
+/// spelling of a number (`2`, `2.0`) or of truth (`true`, `1`), provided that only one name does.
+/// Matching never changes a spelling. Clones share the list.
 #[derive(Clone, Default)]
 pub struct Names(Arc<Inner>);
 
@@ -21,6 +22,7 @@ struct Inner {
 }
 
 impl Names {
+    /// The names in the given order.
     pub fn new(list: Vec<String>) -> Self {
         Self(Arc::new(Inner {
             list,
@@ -35,6 +37,8 @@ impl Names {
         let name = name.trim();
         match name.parse::<f64>() {
             Ok(number) if number.abs() < EXACT_INTEGERS => (number + 0.0).to_string(),
+            _ if name.eq_ignore_ascii_case("true") => "1".to_owned(),
+            _ if name.eq_ignore_ascii_case("false") => "0".to_owned(),
             _ => name.to_lowercase(),
         }
     }
@@ -44,6 +48,7 @@ impl Names {
         self.get(code as usize).map(String::as_str)
     }
 
+    /// The code of a name's exact match, or else of its only loose one.
     pub fn find(&self, name: &str) -> Option<u32> {
         self.find_exact(name).or_else(|| self.find_loose(name))
     }
@@ -74,10 +79,48 @@ impl Names {
             .collect()
     }
 
-    /// These names with their codes unchanged, followed by those of `other` that match none.
+    /// These names with their codes unchanged, followed by those of `other` that match none. Two
+    /// names that `other` tells apart, such as `117` and `0117`, stay apart.
     pub fn union(&self, other: &Names) -> Names {
-        let new = other.iter().filter(|name| self.find(name).is_none());
+        let is_new = |name: &&String| match self.find(name).and_then(|code| self.name(code)) {
+            Some(ours) => ours != *name && other.find_exact(ours).is_some(),
+            None => true,
+        };
+        let new = other.iter().filter(is_new);
         self.iter().chain(new).cloned().collect()
+    }
+
+    /// These names in an order that tells nothing about the rows that they came from: numbers by
+    /// value, then text by code point.
+    pub fn sorted(&self) -> Names {
+        let order = self.in_order(0..self.len());
+        order.into_iter().map(|code| &self[code]).collect()
+    }
+
+    /// The names that `codes` use, sorted, and the codes in terms of those.
+    pub(crate) fn compacted(&self, codes: &[u32]) -> (Names, Vec<u32>) {
+        let mut occurs = vec![false; self.len()];
+        for &code in codes {
+            if let Some(occurs) = occurs.get_mut(code as usize) {
+                *occurs = true;
+            }
+        }
+        let order = self.in_order((0..self.len()).filter(|&code| occurs[code]));
+        let mut new_codes = vec![UNKNOWN; self.len()];
+        for (new, &old) in (0..).zip(&order) {
+            new_codes[old] = new;
+        }
+        let names = order.into_iter().map(|code| &self[code]).collect();
+        (names, recode(codes, &new_codes, UNKNOWN))
+    }
+
+    fn in_order(&self, codes: impl Iterator<Item = usize>) -> Vec<usize> {
+        let value = |code: usize| self[code].parse().ok().filter(|n: &f64| n.is_finite());
+        let mut keys: Vec<_> = codes
+            .map(|code| (value(code).unwrap_or(f64::INFINITY), &self[code], code))
+            .collect();
+        keys.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(b.1)));
+        keys.into_iter().map(|(_, _, code)| code).collect()
     }
 
     /// The first name that stands in the list twice.
@@ -163,6 +206,28 @@ mod tests {
         let wanted = Names::from_iter(["Kurt.maxis", "Kurt.Maxis", "Comp"]);
         let present = Names::from_iter(["COMP", "Kurt.maxis"]);
         assert_eq!(wanted.partners_in(&present), [Some(1), None, Some(0)]);
+    }
+
+    #[test]
+    fn truth_matches_one_and_zero() {
+        let names = Names::from_iter(["FALSE", "TRUE"]);
+        assert_eq!((names.find("1.0"), names.find("0")), (Some(1), Some(0)));
+    }
+
+    #[test]
+    fn a_union_keeps_apart_what_either_side_does() {
+        let theirs = Names::from_iter(["0117", "117", "YES"]);
+        let all = Names::from_iter(["117", "yes"]).union(&theirs);
+        assert_eq!(*all, ["117", "yes", "0117"]);
+    }
+
+    #[test]
+    fn the_order_does_not_follow_the_rows() {
+        let names = Names::from_iter(["low", "10", "unused", "9", "High"]);
+        assert_eq!(*names.sorted(), ["9", "10", "High", "low", "unused"]);
+        let (used, codes) = names.compacted(&[0, 1, UNKNOWN, 3, 4]);
+        assert_eq!(*used, ["9", "10", "High", "low"]);
+        assert_eq!(codes, [3, 1, UNKNOWN, 0, 2]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
+/// The generator behind every random choice.
 pub type Random = rand::rngs::ChaCha8Rng;
 
 /// A generator for one purpose. Give each tree, fold or round a `stream` of its own, so that no

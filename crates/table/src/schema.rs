@@ -5,20 +5,27 @@ use crate::{Names, TableError};
 /// What a column holds.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
+    /// Finite numbers.
     Numeric,
     /// Days since 1970-01-01. Learners treat these as numbers; people read them as dates.
     Date,
+    /// A time of day, as a fraction of the day. It too is a number to learners.
+    Time,
+    /// Names without an order.
     Categorical(Names),
 }
 
 /// A column's name and kind.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
+    /// Unique in its schema.
     pub name: String,
+    /// What the column holds.
     pub kind: Kind,
 }
 
 impl Field {
+    /// A column of numbers.
     pub fn numeric(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
@@ -26,6 +33,7 @@ impl Field {
         }
     }
 
+    /// A column of the given categories.
     pub fn categorical(name: impl Into<String>, categories: Names) -> Self {
         Self {
             name: name.into(),
@@ -33,10 +41,11 @@ impl Field {
         }
     }
 
+    /// `None` unless the column is categorical.
     pub fn categories(&self) -> Option<&Names> {
         match &self.kind {
             Kind::Categorical(categories) => Some(categories),
-            Kind::Numeric | Kind::Date => None,
+            Kind::Numeric | Kind::Date | Kind::Time => None,
         }
     }
 }
@@ -49,6 +58,7 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// Refuses two fields of one name.
     pub fn new(fields: Vec<Field>) -> Result<Self, TableError> {
         let schema = Self::of_distinct(fields);
         match schema.names.first_duplicate() {
@@ -64,20 +74,32 @@ impl Schema {
         }
     }
 
+    /// The columns, in order.
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }
 
+    /// The columns' names, in order.
     pub fn names(&self) -> &Names {
         &self.names
     }
 
+    /// The number of columns.
     pub fn len(&self) -> usize {
         self.fields.len()
     }
 
+    /// Whether there are no columns.
     pub fn is_empty(&self) -> bool {
         self.fields.is_empty()
+    }
+
+    /// The same columns with their categories in the order of [`Names::sorted`].
+    pub fn sorted(&self) -> Self {
+        self.with_kinds(|_, field| match &field.kind {
+            Kind::Categorical(categories) => Kind::Categorical(categories.sorted()),
+            other => other.clone(),
+        })
     }
 
     /// The same columns, each with the kind that `kind_of` gives for its position and field.

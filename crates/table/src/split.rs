@@ -5,8 +5,11 @@ use crate::random::{Random, permutation};
 /// Disjoint row positions for each party of a committee.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Deal {
+    /// The rows that no party learns from.
     pub test: Vec<usize>,
+    /// The poor agent's rows.
     pub own: Vec<usize>,
+    /// Each member's rows.
     pub members: Vec<Vec<usize>>,
 }
 

@@ -17,11 +17,12 @@ impl Column {
     /// `rows` unknown values of the given kind.
     pub fn unknown(kind: &Kind, rows: usize) -> Self {
         match kind {
-            Kind::Numeric | Kind::Date => Self::Numbers(vec![f64::NAN; rows]),
+            Kind::Numeric | Kind::Date | Kind::Time => Self::Numbers(vec![f64::NAN; rows]),
             Kind::Categorical(_) => Self::Codes(vec![UNKNOWN; rows]),
         }
     }
 
+    /// Whether the row has a value.
     pub fn is_known(&self, row: usize) -> bool {
         match self {
             Self::Numbers(numbers) => !numbers[row].is_nan(),
@@ -57,7 +58,7 @@ impl Column {
             (Self::Codes(codes), Kind::Categorical(names)) => {
                 check_codes(&field.name, codes, names, rows)
             }
-            (Self::Numbers(numbers), Kind::Numeric | Kind::Date) => {
+            (Self::Numbers(numbers), Kind::Numeric | Kind::Date | Kind::Time) => {
                 check_length(&field.name, numbers.len(), rows)?;
                 match first_where(numbers, f64::is_infinite) {
                     Some(index) => Err(TableError::Infinite {
@@ -115,9 +116,15 @@ pub(crate) fn check_codes(
 /// One value as people read it. Unknown displays as nothing.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Cell<'a> {
+    /// No value.
     Unknown,
+    /// A finite number.
     Number(f64),
+    /// Days since 1970-01-01.
     Date(f64),
+    /// A time of day, as a fraction of the day.
+    Time(f64),
+    /// A category's name.
     Category(&'a str),
 }
 
@@ -127,6 +134,7 @@ impl fmt::Display for Cell<'_> {
             Self::Unknown => Ok(()),
             Self::Number(number) => number.fmt(f),
             Self::Date(days) => f.write_str(&dates::format(days)),
+            Self::Time(fraction) => f.write_str(&dates::format_time(fraction)),
             Self::Category(name) => f.write_str(name),
         }
     }
@@ -144,6 +152,7 @@ pub struct Table {
 }
 
 impl Table {
+    /// Checks that each column has `rows` values of the kind that the schema gives it.
     pub fn new(schema: Schema, columns: Vec<Column>, rows: usize) -> Result<Self, TableError> {
         if columns.len() != schema.len() {
             return Err(TableError::ColumnCount {
@@ -161,6 +170,7 @@ impl Table {
         })
     }
 
+    /// A table of no rows.
     pub fn empty(schema: &Schema) -> Self {
         let no_values = |field: &Field| Arc::new(Column::unknown(&field.kind, 0));
         Self {
@@ -170,28 +180,34 @@ impl Table {
         }
     }
 
+    /// The columns' names and kinds.
     pub fn schema(&self) -> &Schema {
         &self.schema
     }
 
+    /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
     }
 
+    /// The values of one column.
     pub fn column(&self, column: usize) -> &Column {
         &self.columns[column]
     }
 
+    /// Every column's values, in the schema's order.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = &Column> + Clone {
         self.columns.iter().map(Arc::as_ref)
     }
 
+    /// One value as people read it.
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
         match (self.column(column), &self.schema.fields()[column].kind) {
             (Column::Codes(codes), Kind::Categorical(names)) => {
                 names.name(codes[row]).map_or(Cell::Unknown, Cell::Category)
             }
             (Column::Numbers(days), Kind::Date) if !days[row].is_nan() => Cell::Date(days[row]),
+            (Column::Numbers(times), Kind::Time) if !times[row].is_nan() => Cell::Time(times[row]),
             (Column::Numbers(numbers), _) if !numbers[row].is_nan() => Cell::Number(numbers[row]),
             _ => Cell::Unknown,
         }
@@ -202,10 +218,12 @@ impl Table {
         self.columns().map(|column| column.key(row)).collect()
     }
 
+    /// The given rows, in the given order.
     pub fn take(&self, rows: &[usize]) -> Self {
         self.gather(rows.iter().copied())
     }
 
+    /// A run of neighbouring rows.
     pub fn slice(&self, rows: Range<usize>) -> Self {
         if rows == (0..self.rows) {
             return self.clone();
@@ -243,6 +261,25 @@ impl Table {
             }
         }
         self.rows += other.rows;
+    }
+
+    /// The same rows with only the categories that occur, in the order of [`Names::sorted`].
+    pub fn compacted(&self) -> Self {
+        let mut columns = self.columns.clone();
+        let schema = self.schema.with_kinds(|column, field| {
+            let (Column::Codes(codes), Some(names)) = (self.column(column), field.categories())
+            else {
+                return field.kind.clone();
+            };
+            let (names, codes) = names.compacted(codes);
+            columns[column] = Arc::new(Column::Codes(codes));
+            Kind::Categorical(names)
+        });
+        Self {
+            schema,
+            columns,
+            rows: self.rows,
+        }
     }
 
     fn gather(&self, rows: impl ExactSizeIterator<Item = usize> + Clone) -> Self {

@@ -9,9 +9,10 @@ use super::plan::{Planned, plan};
 use super::row::{NextRow, Origin, Row};
 use super::values::{self, Resolved, Store};
 use super::{
-    Decimal, Echo, Loaded, MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, Problem, ReadOptions, SetAside,
-    Stray, Target, screen,
+    Decimal, Echo, Loaded, MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, Problem, ReadOptions, Stray,
+    Target, class,
 };
+use table::screen::{self, SetAside};
 use table::{Column, Field, Kind, Labels, Schema, Table, UNKNOWN};
 
 /// About how many cells are handled at a time. The first batch also shows the layout.
@@ -24,6 +25,10 @@ pub fn assemble(
     options: &ReadOptions,
     mut notes: Vec<String>,
 ) -> Result<Loaded, Problem> {
+    let options = &ReadOptions {
+        unknown: options.conventions().unknown,
+        ..options.clone()
+    };
     let mut head = Vec::new();
     let first_rows = LEAST_FIRST_ROWS.saturating_add(options.header_row.unwrap_or(0) as usize);
     let more = fill(&mut head, first_rows, next)?;
@@ -35,7 +40,8 @@ pub fn assemble(
         .collect();
     let decimal = match options.decimal {
         Some(decimal) => decimal,
-        None => values::decimal_mark(&head, &positions, &origin)?,
+        None => values::decimal_mark(&head, &positions, &origin)
+            .or_else(|doubt| options.remembered.decimal.ok_or(doubt))?,
     };
     let mut body = Body::new(&header, &origin, options.expect.as_ref());
     let mut intake = Intake::new(&header, columns, decimal, options.echo);
@@ -143,18 +149,14 @@ impl Intake {
         if self.rows == 0 && self.echo.is_none() {
             return Err(Problem::NoRows);
         }
-        let alone = self
-            .columns
-            .iter()
-            .filter(|(column, _)| !column.is_class)
-            .count()
-            == 1;
         let resolve = |(column, store): (Planned, Store)| {
             let resolved = values::resolve(store, &column, self.decimal, options);
             let screened = options.expect.is_none() && !column.is_class && !column.wanted;
-            let reason = screened
-                .then(|| screen::reason_to_set_aside(&column, resolved.as_ref().ok(), alone));
-            (column, resolved, reason.flatten())
+            let reason = match column.has_name {
+                true => screen::reason_by_name(&column.name).filter(|_| resolved.is_err()),
+                false => Some(screen::Reason::Unnamed),
+            };
+            (column, resolved, reason.filter(|_| screened))
         };
         let resolved: Vec<_> = self.columns.into_par_iter().map(resolve).collect();
         let mut parts = Parts {
@@ -171,7 +173,7 @@ impl Intake {
             }
         }
         parts.check(options)?;
-        parts.join(self.rows, self.echo)
+        parts.join(self.rows, self.echo, options)
     }
 }
 
@@ -180,6 +182,8 @@ impl Intake {
 struct Parts {
     fields: Vec<Field>,
     columns: Vec<Column>,
+    /// The columns that the user asked for, whatever they look like.
+    wanted: Vec<String>,
     class: Option<(Planned, Labels)>,
     set_aside: Vec<SetAside>,
     /// From all columns, so that one message names them all.
@@ -204,9 +208,11 @@ impl Parts {
         self.notes.extend(remarks.iter().map(note));
         match (kind, values) {
             (Kind::Categorical(classes), Column::Codes(codes)) if column.is_class => {
-                self.class = Some((column, Labels { classes, codes }));
+                self.class = Some((column, Labels { classes, codes }.compacted()));
             }
             (kind, values) => {
+                self.wanted
+                    .extend(column.wanted.then(|| column.name.clone()));
                 self.fields.push(Field {
                     name: column.name,
                     kind,
@@ -221,26 +227,37 @@ impl Parts {
         if let Some((column, labels)) = &self.class {
             let assumed = options.target == Target::Last;
             if options.expect.is_none() {
-                screen::check_class(column, labels, assumed, &mut self.notes)?;
+                class::check_class(column, labels, assumed, &mut self.notes)?;
             }
             if labels.classes.len() > MAX_CLASSES {
                 return Err(Problem::TooManyClasses(column.name.clone()));
             }
             self.notes
-                .extend(screen::likelier_class(&column.name, &self.fields).filter(|_| assumed));
+                .extend(class::likelier_class(&column.name, &self.fields).filter(|_| assumed));
         }
         if !self.strays.is_empty() {
             self.strays.sort_by_key(|stray| stray.row);
             return Err(Problem::Strays(std::mem::take(&mut self.strays)));
         }
-        if self.fields.is_empty() && options.expect.is_none() {
-            let names = self.set_aside.iter().map(|aside| aside.column.clone());
-            return Err(Problem::NoColumns(names.collect()));
-        }
         Ok(())
     }
 
-    fn join(mut self, rows: usize, echo: Option<Echo>) -> Result<Loaded, Problem> {
+    fn join(
+        mut self,
+        rows: usize,
+        echo: Option<Echo>,
+        options: &ReadOptions,
+    ) -> Result<Loaded, Problem> {
+        let mut table = Table::new(Schema::new(self.fields)?, self.columns, rows)?;
+        if options.expect.is_none() {
+            let (passed, set_aside) = screen::apply(&table, &self.wanted);
+            self.set_aside.extend(set_aside);
+            table = passed;
+            if table.schema().is_empty() {
+                let names = self.set_aside.into_iter().map(|aside| aside.column);
+                return Err(Problem::NoColumns(names.collect()));
+            }
+        }
         self.notes
             .extend(self.set_aside.iter().map(|SetAside { column, reason }| {
                 format!("Set aside the column {column:?} ({reason}); --keep uses it all the same.")
@@ -254,7 +271,8 @@ impl Parts {
         }
         Ok(Loaded {
             file: String::new(),
-            table: Table::new(Schema::new(self.fields)?, self.columns, rows)?,
+            table: table.compacted(),
+            conventions: options.conventions(),
             class: self.class.map(|(column, labels)| (column.name, labels)),
             notes: self.notes,
             echo,

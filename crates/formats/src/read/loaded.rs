@@ -1,12 +1,6 @@
 use super::{Echo, Problem, ReadError};
-use table::{Dataset, Labels, Table};
-
-/// A column that is left out of learning, and never sent or described.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-pub struct SetAside {
-    pub column: String,
-    pub reason: &'static str,
-}
+use table::screen::SetAside;
+use table::{Conventions, Dataset, Labels, Table};
 
 /// A file's rows, and what a summary should say about reading them.
 #[derive(Debug, Clone)]
@@ -16,6 +10,7 @@ pub struct Loaded {
     pub(super) class: Option<(String, Labels)>,
     pub(super) notes: Vec<String>,
     pub(super) echo: Option<Echo>,
+    pub(super) conventions: Conventions,
     pub set_aside: Vec<SetAside>,
     pub rows_without_class: usize,
 }
@@ -60,6 +55,11 @@ impl Loaded {
             file: self.file.clone(),
             problem,
         })
+    }
+
+    /// How the file was read, for a model of it to remember.
+    pub fn conventions(&self) -> &Conventions {
+        &self.conventions
     }
 
     /// Sentences on whatever was left out or assumed.

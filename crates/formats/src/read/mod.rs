@@ -2,10 +2,11 @@
 //!
 //! Every format is reduced to a stream of rows (`formats`). From there on one path finds the
 //! header and the footers (`layout`), decides what each column holds (`values`) and sets
-//! identifiers aside (`screen`), so the same table gives the same result in every form. Text is
+//! identifiers aside, so the same table gives the same result in every form. Text is
 //! read in one pass at eight bytes a cell; the file itself is never held.
 
 mod assemble;
+mod class;
 mod echo;
 mod error;
 mod formats;
@@ -14,7 +15,6 @@ mod loaded;
 mod options;
 mod plan;
 mod row;
-mod screen;
 mod values;
 
 use std::fs::File;
@@ -23,8 +23,9 @@ use std::path::Path;
 
 pub use echo::Echo;
 pub use error::{Problem, ReadError, Stray};
-pub use loaded::{Loaded, SetAside};
-pub use options::{ColumnType, DateOrder, Decimal, ReadOptions, Target};
+pub use loaded::Loaded;
+pub use options::{ColumnType, ReadOptions, Target};
+pub use table::conventions::{DateOrder, Decimal};
 
 /// The most columns that a file may have.
 pub const MAX_COLUMNS: usize = 50_000;

@@ -1,6 +1,7 @@
 //! What the caller knows about a file.
 
-use table::Schema;
+use table::conventions::{DateOrder, Decimal};
+use table::{Conventions, Names, Schema};
 
 /// Which column holds the class.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -22,20 +23,6 @@ pub enum ColumnType {
     Number,
     Category,
     Date,
-}
-
-/// The decimal mark. The other of the two may group thousands.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Decimal {
-    Point,
-    Comma,
-}
-
-/// How to read `01/02/2024`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
 }
 
 /// How to read a file. The default suits a table whose last column is the class; whatever is
@@ -60,6 +47,24 @@ pub struct ReadOptions {
     /// The columns of the model that the rows are for. Only these are read, each as the model's
     /// kind, and none is set aside.
     pub expect: Option<Schema>,
+    /// That model's classes. A usual marker that is among them, such as `NA`, is a class.
+    pub expect_classes: Names,
+    /// How that model's own table was read.
+    pub remembered: Conventions,
     /// Whether to keep the rows as they were written, for [`super::Loaded::echo`].
     pub echo: bool,
+}
+
+impl ReadOptions {
+    /// What these options state and what they remember, together.
+    pub(super) fn conventions(&self) -> Conventions {
+        let mut unknown = [&self.unknown[..], &self.remembered.unknown].concat();
+        unknown.sort_unstable();
+        unknown.dedup();
+        Conventions {
+            unknown,
+            decimal: self.decimal.or(self.remembered.decimal),
+            date_order: self.date_order.or(self.remembered.date_order),
+        }
+    }
 }

@@ -93,6 +93,9 @@ pub fn plan(header: &Header, options: &ReadOptions) -> Result<Vec<Planned>, Prob
     };
     if let Some(position) = class {
         columns[position].is_class = true;
+        if !options.expect_classes.is_empty() {
+            columns[position].expected = Some(Kind::Categorical(options.expect_classes.clone()));
+        }
     }
     columns.retain(|column| {
         let needed = options.expect.is_none() || column.expected.is_some();

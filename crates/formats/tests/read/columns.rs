@@ -178,3 +178,30 @@ fn a_preposition_in_the_name_excuses_only_short_amounts() {
         7_700_900_000 + row % 24 * 7
     )));
 }
+
+#[test]
+fn the_order_of_rows_decides_no_list() {
+    let [first, second] = ["red,yes\nblue,no\n", "blue,no\nred,yes\n"]
+        .map(|rows| load(format!("colour,class\n{rows}")).dataset().unwrap());
+    assert_eq!(first.table().schema(), second.table().schema());
+    assert_eq!(first.classes(), second.classes());
+}
+
+#[test]
+fn later_rows_are_read_as_the_models_table_was() {
+    let stated = ReadOptions {
+        unknown: vec!["-999".into()],
+        retype: vec![("x".into(), ColumnType::Number)],
+        ..ReadOptions::default()
+    };
+    let own = load_with("x,class\n-999,a\n3,b\n", &stated);
+    let later = ReadOptions {
+        expect: Some(own.table().schema().clone()),
+        expect_classes: ["NA", "b"].into_iter().collect(),
+        remembered: own.conventions().clone(),
+        ..ReadOptions::default()
+    };
+    let loaded = load_with("x,class\n-999.0,NA\n4,b\n", &later);
+    assert_eq!(first_column(&loaded), "number: ?|4");
+    assert_eq!(loaded.labels().unwrap().name(0), Some("NA"));
+}

@@ -47,6 +47,7 @@ fn first_column(loaded: &Loaded) -> String {
     let kind = match table.schema().fields()[0].kind {
         Kind::Numeric => "number",
         Kind::Date => "date",
+        Kind::Time => "time",
         Kind::Categorical(_) => "category",
     };
     let spell = |row| match table.cell(row, 0) {

@@ -190,7 +190,7 @@ fn a_word_in_several_letter_cases_is_one_value_but_a_code_is_not() {
     let classes = load("x,class\n1,Yes\n2,no\n3,yes\n4,yes\n")
         .dataset()
         .unwrap();
-    assert_eq!(classes.classes().to_vec(), ["yes", "no"]);
+    assert_eq!(classes.classes().to_vec(), ["no", "yes"]);
 }
 
 #[test]

@@ -1,14 +1,33 @@
 //! C4.5 against Weka 3.9.7's J48 at its defaults, grown on the odd rows and tried on the even ones.
 
 use sha2::{Digest, Sha256};
+use table::{Column, Dataset, Kind, Labels, Names};
 use tutelage_learners::{Body, Learner};
 
 use crate::{halves, shipped};
 
+/// Weka lists categories and classes as they first appear, and J48 settles ties by that order.
+fn in_wekas_order(data: &Dataset) -> Dataset {
+    let as_met = |codes: &[u32], names: &Names| -> Names {
+        let mut seen = std::collections::HashSet::new();
+        let firsts = codes.iter().filter(|&&code| seen.insert(code));
+        firsts.filter_map(|&code| names.name(code)).collect()
+    };
+    let table = data.table();
+    let kind = |column, field: &table::Field| match (table.column(column), field.categories()) {
+        (Column::Codes(codes), Some(names)) => Kind::Categorical(as_met(codes, names)),
+        _ => field.kind.clone(),
+    };
+    let classes = as_met(data.codes(), data.classes());
+    let codes = data.labels().align(&classes);
+    let table = table.align(&table.schema().with_kinds(kind));
+    Dataset::new(table, data.target(), Labels { classes, codes }).unwrap()
+}
+
 /// `answers` starts the SHA-256 of J48's predictions, one to a line.
 fn check(name: &str, leaves: usize, nodes: usize, answers: &str) {
     let (train, test) = halves(&shipped(name));
-    let model = model::Model::fit(Learner::C45, &train, 0).unwrap();
+    let model = model::Model::fit(Learner::C45, &in_wekas_order(&train), 0).unwrap();
     let Body::Tree(tree) = model.body() else {
         panic!()
     };

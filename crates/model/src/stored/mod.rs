@@ -55,6 +55,10 @@ enum StoredColumn {
         name: String,
         quantiles: Vec<f64>,
     },
+    Time {
+        name: String,
+        quantiles: Vec<f64>,
+    },
     Category {
         name: String,
         categories: Vec<String>,
@@ -102,6 +106,7 @@ impl<'a> StoredModel<'a> {
             match &field.kind {
                 Kind::Numeric => StoredColumn::Number { name, quantiles },
                 Kind::Date => StoredColumn::Date { name, quantiles },
+                Kind::Time => StoredColumn::Time { name, quantiles },
                 Kind::Categorical(categories) => StoredColumn::Category {
                     name,
                     categories: categories.to_vec(),
@@ -133,6 +138,7 @@ impl<'a> StoredModel<'a> {
                     (name, Kind::Numeric, quantiles, Vec::new())
                 }
                 StoredColumn::Date { name, quantiles } => (name, Kind::Date, quantiles, Vec::new()),
+                StoredColumn::Time { name, quantiles } => (name, Kind::Time, quantiles, Vec::new()),
                 StoredColumn::Category {
                     name,
                     categories,

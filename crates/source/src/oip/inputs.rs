@@ -189,6 +189,7 @@ fn push(contents: &mut Contents, datatype: &str, cell: Cell<'_>) -> Result<(), &
         Cell::Unknown => f64::NAN,
         Cell::Number(number) => number,
         Cell::Date(_) => return Err("dates"),
+        Cell::Time(_) => return Err("times of day"),
         Cell::Category("true") => 1.0,
         Cell::Category("false") => 0.0,
         Cell::Category(name) => name.parse().map_err(|_| "words")?,

@@ -187,6 +187,12 @@ impl Reader<'_> {
             Some(DateOrder::DayFirst) => (day_first, None),
             Some(DateOrder::MonthFirst) => (month_first, None),
             None if months > days => (month_first, None),
+            None if months == days && self.options.remembered.date_order.is_some() => {
+                match self.options.remembered.date_order {
+                    Some(DateOrder::MonthFirst) => (month_first, None),
+                    _ => (day_first, None),
+                }
+            }
             None => {
                 let differs = (0..day_first.len())
                     .find(|&word| days == months && day_first[word] != month_first[word]);

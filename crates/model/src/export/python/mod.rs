@@ -95,6 +95,7 @@ impl Writer<'_> {
             let kind = match &self.0.schema().fields()[column].kind {
                 Kind::Numeric => text("number"),
                 Kind::Date => text("date"),
+                Kind::Time => text("time"),
                 Kind::Categorical(names) => list(names.iter().map(|name| text(name))),
             };
             format!("{}: {kind}", self.column(column))

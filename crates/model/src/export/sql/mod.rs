@@ -69,6 +69,13 @@ fn reading(field: &Field, dialect: Dialect) -> String {
                  DOUBLE PRECISION) / 86400"
             ),
         },
+        Kind::Time => match dialect {
+            Dialect::Sqlite => format!("strftime('%s', '1970-01-01 ' || {spelled}) / 86400.0"),
+            Dialect::Postgres => format!(
+                "CAST(FLOOR(EXTRACT(EPOCH FROM CAST(NULLIF({spelled}, '') AS TIME))) AS \
+                 DOUBLE PRECISION) / 86400"
+            ),
+        },
         Kind::Categorical(names) => category(&spelled, names),
     };
     format!("{value} AS {name}")
@@ -80,8 +87,8 @@ fn category(spelled: &str, names: &Names) -> String {
         let key = Names::loose_key(name);
         let stored = match key.as_str() {
             // SQLite stores truth as a number, and pandas stores whole numbers beside a NULL as reals.
-            "true" => vec!["1".to_owned()],
-            "false" => vec!["0".to_owned()],
+            "1" => vec!["true".to_owned(), "1.0".to_owned()],
+            "0" => vec!["false".to_owned(), "0.0".to_owned()],
             _ if key.parse::<i64>().is_ok() => vec![format!("{key}.0")],
             _ => Vec::new(),
         };
