@@ -1,6 +1,7 @@
 //! The `tutelage` command: argument dispatch and terminal output over the workspace's libraries.
 
 mod commands;
+mod hints;
 mod options;
 mod terminal;
 
@@ -17,12 +18,8 @@ fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             // With stderr closed there is nobody left to tell.
-            let _ = writeln!(io::stderr(), "error: {error:#}");
-            ExitCode::from(if error.is::<commands::WrongUsage>() {
-                2
-            } else {
-                1
-            })
+            let _ = writeln!(io::stderr(), "error: {}", hints::explain(&error));
+            ExitCode::from(if hints::is_wrong_usage(&error) { 2 } else { 1 })
         }
     }
 }

@@ -1,56 +1,390 @@
+//! One run's dealings with the members: who is still in, what each may be sent, and the quorum.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
 use model::Model;
-use rayon::prelude::*;
-use table::{Labels, Names, Schema, Table};
+use pollster::block_on;
+use table::matching::{self, Comparison, abridged};
+use table::progress::{Cancelled, Progress};
+use table::source::{Description, Labelling, Source, SourceError};
+use table::{Dataset, Labels, Names, Schema, Table};
 
-use crate::AgentError;
+use crate::{AgentError, Journal, MemberSummary, Own, Settings};
 
-/// What a member says of itself.
-#[derive(Debug, Clone)]
+/// A source of labels, and the name that reports give it.
+#[derive(Clone)]
 pub struct Member {
-    /// `None` where the member does not list its columns; it is then sent all of them.
-    pub schema: Option<Schema>,
-    /// Empty where the member does not list its classes.
-    pub classes: Names,
-    pub target: String,
-    pub budget_left: Option<u64>,
+    /// Its address, unless the user named it.
+    pub name: String,
+    /// What answers.
+    pub source: Arc<dyn Source>,
 }
 
-/// A member's name, and its description or why there is none.
-pub type Introduction = (String, Result<Member, String>);
-
-/// Rows for one member, by its position in the committee.
-pub struct Question {
-    pub member: usize,
-    pub rows: Table,
-}
-
-/// The members, as the poor agent's logic sees them. A fault is a sentence for the summary.
-pub trait Committee {
-    fn describe(&mut self) -> Result<Vec<Introduction>, AgentError>;
-
-    /// Puts the questions to their members all at once, and gives the answers in the same order.
-    fn ask(&mut self, questions: &[Question]) -> Result<Vec<Result<Labels, String>>, AgentError>;
-}
-
-/// Models in this process, which reveal no more than a server would.
-pub struct LocalCommittee<'a>(pub &'a [Model]);
-
-impl Committee for LocalCommittee<'_> {
-    fn describe(&mut self) -> Result<Vec<Introduction>, AgentError> {
-        let describe = |(number, model): (usize, &Model)| {
-            let member = Member {
-                schema: Some(model.public_schema()),
-                classes: model.classes().clone(),
-                target: model.target().to_owned(),
-                budget_left: None,
-            };
-            (format!("member {number}"), Ok(member))
+impl Member {
+    /// Models in this process as `member 1`, `member 2` and so on.
+    pub fn numbered(models: impl IntoIterator<Item = Model>) -> Vec<Self> {
+        let member = |(number, model): (usize, Model)| Self {
+            name: format!("member {number}"),
+            source: Arc::new(model),
         };
-        Ok((1..).zip(self.0).map(describe).collect())
+        (1..).zip(models).map(member).collect()
+    }
+}
+
+/// Where one member stands in a run.
+pub struct MemberState {
+    pub summary: MemberSummary,
+    /// The rows that it may still be asked about.
+    pub allowance: usize,
+    /// `None` if it never described itself.
+    pub description: Option<Description>,
+    source: Arc<dyn Source>,
+    gets_column: Vec<bool>,
+    error: Option<SourceError>,
+}
+
+impl MemberState {
+    pub fn is_in(&self) -> bool {
+        self.summary.fault.is_none()
     }
 
-    fn ask(&mut self, questions: &[Question]) -> Result<Vec<Result<Labels, String>>, AgentError> {
-        let answer = |question: &Question| Ok(self.0[question.member].predict(&question.rows));
-        Ok(questions.par_iter().map(answer).collect())
+    pub fn gives_balanced_labels(&self) -> bool {
+        self.description
+            .as_ref()
+            .is_some_and(|it| it.gives_balanced_labels)
     }
+
+    /// For each of `classes`, whether this member may answer it.
+    pub fn knows(&self, classes: &Names) -> Vec<bool> {
+        let knows = |class: &String| {
+            self.listed_classes()
+                .is_none_or(|all| all.find(class).is_some())
+        };
+        classes.iter().map(knows).collect()
+    }
+
+    fn listed_classes(&self) -> Option<&Names> {
+        let description = self.description.as_ref()?;
+        description.lists_classes().then_some(&description.classes)
+    }
+
+    /// Works out what a member that has described itself may be sent.
+    fn admit(
+        &mut self,
+        description: Description,
+        own: &Own,
+        sendable: &[bool],
+        queries: usize,
+    ) -> Result<(), AgentError> {
+        let (table, classes) = (own.table(), own.labels().map(|labels| &labels.classes));
+        let comparison =
+            Comparison::of_sendable(table, classes, &description, |column| sendable[column]);
+        if comparison.columns_sent.is_empty() {
+            return Err(AgentError::NoCommonColumn {
+                member: self.summary.name.clone(),
+                theirs: abridged(description.schema.names()),
+            });
+        }
+        let sent = comparison.columns_sent.iter();
+        for column in sent.filter_map(|name| table.schema().names().find(name)) {
+            self.gets_column[column as usize] = true;
+        }
+        let budget = description
+            .budget_left
+            .and_then(|left| usize::try_from(left).ok());
+        if budget == Some(0) {
+            self.summary.fault =
+                Some("your budget there is spent; ask its operator for more".to_owned());
+        }
+        self.allowance = budget.map_or(queries, |budget| budget.min(queries));
+        self.summary.comparison = comparison;
+        self.description = Some(description);
+        Ok(())
+    }
+
+    fn leave_out(&mut self, error: SourceError) -> Result<(), Cancelled> {
+        if let SourceError::Cancelled(cancelled) = error {
+            return Err(cancelled);
+        }
+        // The summary puts the name beside the fault, so the fault need not repeat it.
+        let (text, name) = (error.to_string(), format!("{}: ", self.summary.name));
+        self.summary.fault = Some(text.strip_prefix(&name).unwrap_or(&text).to_owned());
+        self.error = Some(error);
+        Ok(())
+    }
+
+    fn report(&self, progress: &dyn Progress) -> Result<(), Cancelled> {
+        let MemberSummary {
+            name, comparison, ..
+        } = &self.summary;
+        progress.note(&match &self.summary.fault {
+            Some(fault) => format!("Leaving out {name}: {fault}"),
+            None => format!("{name}: {comparison}"),
+        })
+    }
+}
+
+/// The members and the own rows, in the one schema that a run works in.
+pub struct Committee<'a> {
+    /// The own rows, in a schema that also holds the members' categories.
+    pub table: Table,
+    /// The own classes, whose codes are the first of `classes`.
+    pub labels: Option<Labels>,
+    pub target: String,
+    /// Every class so far. The list only grows, so codes stay valid.
+    pub classes: Names,
+    pub members: Vec<MemberState>,
+    pub settings: &'a Settings,
+    /// Each round's synthetic rows pass through it before they are asked.
+    pub journal: &'a dyn Journal,
+    pub progress: &'a dyn Progress,
+}
+
+impl<'a> Committee<'a> {
+    /// Has all members describe themselves at once, and compares each with the own rows.
+    pub fn open(
+        own: &Own,
+        members: &[Member],
+        settings: &'a Settings,
+        journal: &'a dyn Journal,
+        progress: &'a dyn Progress,
+    ) -> Result<Self, AgentError> {
+        if own.table().rows() < 2 {
+            return Err(AgentError::TooFewRows(own.table().rows()));
+        }
+        let members = describe(members, own, settings)?;
+        let described = || {
+            members
+                .iter()
+                .filter_map(|member| member.description.as_ref())
+        };
+        let schemas: Vec<&Schema> = described().map(|member| &member.schema).collect();
+        let target = match own {
+            Own::Labelled(data) => data.target(),
+            Own::Unlabelled(_) => described()
+                .map(|member| member.target.as_str())
+                .find(|name| !name.is_empty())
+                .unwrap_or("class"),
+        };
+        let classes = own.labels().map(|labels| labels.classes.clone());
+        let mut committee = Self {
+            table: own.table().align(&matching::widened(own.table(), &schemas)),
+            labels: own.labels().cloned(),
+            target: target.to_owned(),
+            classes: described().fold(classes.unwrap_or_default(), |all, member| {
+                all.union(&member.classes)
+            }),
+            members,
+            settings,
+            journal,
+            progress,
+        };
+        for member in &committee.members {
+            if let Some(classes) = member.listed_classes() {
+                committee.match_classes(member, classes)?;
+            }
+        }
+        if committee.labels.is_none() {
+            committee.drop_unseen_columns();
+        }
+        committee.check_quorum()?;
+        for member in &committee.members {
+            member.report(progress)?;
+        }
+        Ok(committee)
+    }
+
+    /// The own cases under every class known so far.
+    pub fn own_cases(&self) -> Result<Option<Dataset>, AgentError> {
+        let cases = |labels: &Labels| self.dataset(self.table.clone(), labels.codes.clone());
+        self.labels.as_ref().map(cases).transpose()
+    }
+
+    pub fn dataset(&self, table: Table, codes: Vec<u32>) -> Result<Dataset, AgentError> {
+        let classes = self.classes.clone();
+        Ok(Dataset::new(
+            table,
+            &self.target,
+            Labels { classes, codes },
+        )?)
+    }
+
+    /// The most rows that any member may still be asked about.
+    pub fn allowance(&self) -> usize {
+        self.answering()
+            .map(|member| member.allowance)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// The part of `rows` that would leave this machine.
+    pub fn as_sent(&self, rows: &Table) -> Table {
+        let rows = rows.slice(0..rows.rows().min(self.allowance()));
+        rows.select(|column| self.anyone_gets(column))
+    }
+
+    /// Says that a round is about to ask about `rows`. Learning counts as one more step.
+    pub fn report_round(&self, round: usize, rounds: usize, rows: &Table) -> Result<(), Cancelled> {
+        let doing = format!(
+            "Round {round} of {rounds}: asking about {} rows",
+            rows.rows()
+        );
+        self.progress.step(round - 1, rounds + 1, &doing)
+    }
+
+    pub fn report_learning(&self) -> Result<(), Cancelled> {
+        self.progress.step(3, 4, "Learning from the answers")
+    }
+
+    /// Asks all members at once about the first rows, as many as each one's allowance covers, and
+    /// adds the replies to that member's `answers`. A member that gives no balanced labels is asked
+    /// for usual ones. A member that fails is out, and its answers are cleared.
+    pub fn ask(
+        &mut self,
+        rows: &Table,
+        labelling: Labelling,
+        answers: &mut [Vec<u32>],
+    ) -> Result<(), AgentError> {
+        let is_asked = |(_, member): &(usize, &MemberState)| member.is_in() && member.allowance > 0;
+        let calls =
+            self.members
+                .iter()
+                .enumerate()
+                .filter(is_asked)
+                .map(|(position, member)| async move {
+                    let count = rows.rows().min(member.allowance);
+                    let rows = rows
+                        .select(|column| member.gets_column[column])
+                        .slice(0..count);
+                    let labelling = if member.gives_balanced_labels() {
+                        labelling
+                    } else {
+                        Labelling::Usual
+                    };
+                    (
+                        position,
+                        count,
+                        member.source.classify(&rows, labelling).await,
+                    )
+                });
+        for (position, count, reply) in block_on(join_all(calls)) {
+            let member = &mut self.members[position];
+            member.summary.queries += count;
+            member.allowance -= count;
+            match reply {
+                Ok(labels) => {
+                    let member = &self.members[position];
+                    if member.listed_classes().is_none() && answers[position].is_empty() {
+                        self.match_classes(member, &labels.classes)?;
+                    }
+                    self.classes = self.classes.union(&labels.classes);
+                    answers[position].extend(labels.align(&self.classes));
+                }
+                Err(error) => {
+                    member.leave_out(error)?;
+                    member.report(self.progress)?;
+                    answers[position].clear();
+                }
+            }
+        }
+        self.check_quorum()
+    }
+
+    fn answering(&self) -> impl Iterator<Item = &MemberState> {
+        self.members.iter().filter(|member| member.is_in())
+    }
+
+    fn anyone_gets(&self, column: usize) -> bool {
+        self.answering().any(|member| member.gets_column[column])
+    }
+
+    /// A copy must not lean on a column that none of the originals can see.
+    fn drop_unseen_columns(&mut self) {
+        let columns = 0..self.table.schema().len();
+        let seen: Vec<bool> = columns.map(|column| self.anyone_gets(column)).collect();
+        self.table = self.table.select(|column| seen[column]);
+        for member in &mut self.members {
+            let mut seen = seen.iter();
+            member.gets_column.retain(|_| seen.next() == Some(&true));
+        }
+    }
+
+    fn match_classes(&self, member: &MemberState, theirs: &Names) -> Result<(), AgentError> {
+        let Some(ours) = &self.labels else {
+            return Ok(());
+        };
+        let others: Vec<&Names> = self
+            .members
+            .iter()
+            .filter_map(MemberState::listed_classes)
+            .collect();
+        matching::match_classes(&ours.classes, theirs, &others).map_err(|classes| {
+            let member = member.summary.name.clone();
+            AgentError::UnmatchedClasses { member, classes }
+        })
+    }
+
+    fn check_quorum(&self) -> Result<(), AgentError> {
+        let (members, answering) = (self.members.len(), self.answering().count());
+        let needed = self.settings.min_members.unwrap_or(members / 2 + 1).max(1);
+        if answering >= needed {
+            return Ok(());
+        }
+        let line = |member: &MemberState| {
+            let MemberSummary { name, fault, .. } = &member.summary;
+            Some(format!("\n  {name}: {}", fault.as_ref()?))
+        };
+        Err(AgentError::NoQuorum {
+            answering,
+            members,
+            needed,
+            faults: self.members.iter().filter_map(line).collect(),
+            errors: self
+                .members
+                .iter()
+                .filter_map(|member| member.error.clone())
+                .collect(),
+        })
+    }
+}
+
+fn describe(
+    members: &[Member],
+    own: &Own,
+    settings: &Settings,
+) -> Result<Vec<MemberState>, AgentError> {
+    let sendable = sendable(own.table().schema(), &settings.send)?;
+    let replies = block_on(join_all(
+        members.iter().map(|member| member.source.describe()),
+    ));
+    let state = |(member, reply): (&Member, Result<Description, SourceError>)| {
+        let mut state = MemberState {
+            summary: MemberSummary {
+                name: member.name.clone(),
+                ..MemberSummary::default()
+            },
+            allowance: 0,
+            description: None,
+            source: member.source.clone(),
+            gets_column: vec![false; sendable.len()],
+            error: None,
+        };
+        match reply {
+            Ok(description) => state.admit(description, own, &sendable, settings.queries)?,
+            Err(error) => state.leave_out(error)?,
+        }
+        Ok(state)
+    };
+    members.iter().zip(replies).map(state).collect()
+}
+
+/// For each own column, whether the user lets it out.
+fn sendable(schema: &Schema, send: &[String]) -> Result<Vec<bool>, AgentError> {
+    let mut sendable = vec![send.is_empty(); schema.len()];
+    for name in send {
+        let column = schema.names().find(name);
+        sendable[column.ok_or_else(|| AgentError::UnknownColumn(name.clone()))? as usize] = true;
+    }
+    Ok(sendable)
 }

@@ -1,37 +1,35 @@
 //! Learns one readable model by questioning a committee.
 //!
-//! [`learn`] holds the logic and does no I/O: it reaches the members through a [`Committee`].
-//! [`RemoteCommittee`] is one over any sources of labels, and a slice of models is one in-process.
+//! [`learn`] holds the logic and does no I/O: each [`Member`] is a source of labels. It blocks
+//! while they answer, so a caller whose members need a runtime enters that runtime first.
 
 mod alone;
 mod behaviour;
 mod committee;
 mod error;
 mod estimate;
-mod interview;
-mod line_up;
+mod journal;
 mod own;
 pub mod paper;
 mod probe;
-mod remote;
 mod select;
 mod settings;
 mod summary;
 
 use model::Model;
 use table::Table;
+use table::progress::Progress;
 
 pub use behaviour::{Behaviour, ClassBehaviour};
-pub use committee::{Committee, Introduction, LocalCommittee, Member, Question};
+pub use committee::Member;
 pub use error::AgentError;
 pub use estimate::Estimate;
-pub use line_up::{LineUp, abridged};
+pub use journal::{Journal, NoJournal};
 pub use own::Own;
-pub use remote::{RemoteCommittee, SavedAnswers};
 pub use settings::{Method, Settings, Student};
-pub use summary::{CurvePoint, Event, MemberSummary, Summary, Verdict};
+pub use summary::{CurvePoint, MemberSummary, Summary, Verdict};
 
-use interview::Interview;
+use committee::Committee;
 
 /// The model that a run ends in, and what to say about it.
 pub struct Outcome {
@@ -39,16 +37,18 @@ pub struct Outcome {
     pub summary: Summary,
 }
 
+/// Questions the members, and learns one model from their answers and the own rows.
 pub fn learn(
     own: &Own,
-    committee: &mut dyn Committee,
+    members: &[Member],
     settings: &Settings,
-    progress: &dyn Fn(Event),
+    journal: &dyn Journal,
+    progress: &dyn Progress,
 ) -> Result<Outcome, AgentError> {
-    let interview = Interview::open(own, committee, settings, progress)?;
+    let committee = Committee::open(own, members, settings, journal, progress)?;
     match &settings.method {
-        Method::Probe => probe::learn(interview),
-        Method::Paper(options) => paper::learn(interview, options),
+        Method::Probe => probe::learn(committee),
+        Method::Paper(options) => paper::learn(committee, options),
     }
 }
 
@@ -56,14 +56,14 @@ pub fn learn(
 /// Members are asked to describe themselves and nothing more.
 pub fn first_round(
     own: &Own,
-    committee: &mut dyn Committee,
+    members: &[Member],
     settings: &Settings,
-    progress: &dyn Fn(Event),
+    progress: &dyn Progress,
 ) -> Result<Table, AgentError> {
-    let interview = Interview::open(own, committee, settings, progress)?;
+    let committee = Committee::open(own, members, settings, &NoJournal, progress)?;
     let rows = match &settings.method {
-        Method::Probe => probe::first_round(&interview)?,
-        Method::Paper(options) => paper::first_round(&interview, options)?,
+        Method::Probe => probe::first_round(&committee)?,
+        Method::Paper(options) => paper::first_round(&committee, options)?,
     };
-    Ok(interview.as_sent(&rows))
+    Ok(committee.as_sent(&rows))
 }

@@ -1,34 +1,15 @@
 use model::Model;
 use serde::Serialize;
+use table::matching::Comparison;
 
-use crate::interview::Interview;
-use crate::{Behaviour, Estimate, LineUp, Method};
+use crate::committee::Committee;
+use crate::{Behaviour, Estimate, Method};
 
 /// The one-sided 5% point of the sign test's normal approximation.
 const CLEAR_LEAD: f64 = 1.645;
 /// Members whose mean skill is below this get no credit for a small lead: on a few dozen cases,
 /// guessing can come close to it.
 const LEAST_SKILL: f64 = 0.2;
-
-/// What happens during a run, for a progress display.
-#[derive(Debug, Clone, Copy)]
-pub enum Event<'a> {
-    /// Comes for each member before the first query.
-    LinedUp {
-        member: &'a str,
-        line_up: &'a LineUp,
-    },
-    MemberLost {
-        member: &'a str,
-        fault: &'a str,
-    },
-    Asking {
-        round: usize,
-        rounds: usize,
-        rows: usize,
-    },
-    Learning,
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Summary {
@@ -75,7 +56,8 @@ pub struct MemberSummary {
     /// Its share of the probing vote, from 0 to 1.
     pub weight: Option<f64>,
     pub behaviour: Option<Behaviour>,
-    pub line_up: LineUp,
+    #[serde(rename = "line_up")]
+    pub comparison: Comparison,
 }
 
 /// The estimated accuracy, or agreement, had the run stopped after this many queries.
@@ -97,17 +79,17 @@ pub enum Verdict {
 
 impl Summary {
     /// The facts that every method shares, without any estimate yet.
-    pub(crate) fn new(interview: Interview, model: &Model) -> Self {
-        let paper = matches!(interview.settings.method, Method::Paper(_));
-        let members: Vec<MemberSummary> = interview
-            .seats
+    pub(crate) fn new(committee: Committee, model: &Model) -> Self {
+        let paper = matches!(committee.settings.method, Method::Paper(_));
+        let members: Vec<MemberSummary> = committee
+            .members
             .into_iter()
-            .map(|seat| seat.summary)
+            .map(|member| member.summary)
             .collect();
         Self {
             method: if paper { "paper" } else { "probe" },
-            target: interview.target,
-            own_rows: interview.table.rows(),
+            target: committee.target,
+            own_rows: committee.table.rows(),
             sent_own_rows: paper,
             queries: members
                 .iter()

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use table::progress::{Cancelled, Event};
 
 /// A bar on a terminal, and plain lines when stderr is piped.
 pub struct Progress(ProgressBar);
@@ -28,6 +29,16 @@ impl Progress {
     /// Prints a line that stays on the screen.
     pub fn note(&self, message: impl std::fmt::Display) {
         self.0.suspend(|| super::note(message));
+    }
+}
+
+impl table::progress::Progress for Progress {
+    fn report(&self, event: Event) -> Result<(), Cancelled> {
+        match event {
+            Event::Step { done, total, doing } => self.step(done, total, doing.to_owned()),
+            Event::Note(sentence) => self.note(sentence),
+        }
+        Ok(())
     }
 }
 

@@ -95,9 +95,10 @@ fn the_wire_and_the_thread_count_do_not_change_the_model() {
     let in_process = one_thread.install(|| {
         poor_agent::learn(
             &poor_agent::Own::Labelled(load(&own)),
-            &mut poor_agent::LocalCommittee(&local),
+            &poor_agent::Member::numbered(local),
             &settings,
-            &|_| {},
+            &poor_agent::NoJournal,
+            &table::progress::Silent,
         )
         .unwrap()
     });

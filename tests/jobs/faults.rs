@@ -220,7 +220,7 @@ fn saved_answers_in_a_newer_format_are_refused() {
     let (models, state) = (car.models(1), ["--state", &car.scratch.path("state")]);
     car.ask(&models, "m.json", &state).ok();
     let database = rusqlite::Connection::open(car.scratch.path("state/answers.sqlite")).unwrap();
-    database.pragma_update(None, "user_version", 2).unwrap();
+    database.pragma_update(None, "user_version", 99).unwrap();
     car.ask(&models, "m.json", &state)
         .fails(1, "upgrade tutelage");
 }

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod boundaries;
 mod committee;
 mod faults;
 mod lab;

@@ -128,7 +128,7 @@ fn the_papers_loop_follows_figure_2() {
         None,
         &mut LocalPupil::new(Learner::C45, 0),
         &settings,
-        &|_| {},
+        &table::progress::Silent,
     )
     .unwrap();
     let rounds = &outcome.summary.rounds;
@@ -171,7 +171,7 @@ fn every_teacher_works_with_every_trainee_on_many_classes_and_unknown_values() {
                 Some((&soybean).into()),
                 &mut LocalPupil::new(trainee, 0),
                 &settings,
-                &|_| {},
+                &table::progress::Silent,
             )
             .unwrap()
             .summary;
@@ -222,7 +222,7 @@ fn the_wire_does_not_change_what_is_learned() {
                 examples: 40,
                 ..Settings::default()
             },
-            &|_| {},
+            &table::progress::Silent,
         )
         .unwrap();
         let over_the_wire = Model::load(scratch.path("trainee.json").as_ref()).unwrap();

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use source::Labelling;
 use transport::{Cause, DialOptions};
 
 use crate::parts::*;
@@ -19,7 +20,7 @@ async fn a_caller_is_revoked_and_restored_on_its_open_connection() {
 
     scratch.write("allow.txt", "south\n");
     assert_eq!(
-        cause(north.classify(car().table()).await),
+        cause(north.classify(car().table(), Labelling::Usual).await),
         Cause::Permission
     );
     south.describe().await.unwrap();

@@ -1,5 +1,6 @@
 use proto::v1::DescribeRequest;
 use rustix::process::Signal;
+use source::Labelling;
 use tokio::task::JoinSet;
 use tonic::Code;
 use transport::{Cause, DialOptions};
@@ -62,7 +63,10 @@ async fn nothing_is_spent_on_part_of_a_table() {
     let scratch = Scratch::new();
     let server = member_with_budget("1000", &scratch);
     let member = open(&server.address, &DialOptions::default()).await;
-    assert_eq!(cause(member.classify(car().table()).await), Cause::Budget);
+    assert_eq!(
+        cause(member.classify(car().table(), Labelling::Usual).await),
+        Cause::Budget
+    );
     assert_eq!(left(&server).await, 1000);
 }
 
@@ -105,7 +109,10 @@ async fn a_cut_connection_and_a_rerun_are_charged_once() {
     proxy.cut_after(3000);
     for _ in 0..2 {
         let member = open(&proxy.address, &DialOptions::default()).await;
-        member.classify(car.table()).await.unwrap();
+        member
+            .classify(car.table(), Labelling::Usual)
+            .await
+            .unwrap();
         assert_eq!(left(&server).await, 2000 - 1728);
     }
     assert_eq!(proxy.cuts(), 1);
@@ -128,9 +135,16 @@ async fn each_name_has_a_budget_of_its_own_and_a_trail_in_the_audit_log() {
     let server = car_member(&options);
     let north = open(&server.address, &ca.dial_as("north")).await;
     let south = open(&server.address, &ca.dial_as("south")).await;
-    north.classify(&car.table().slice(0..50)).await.unwrap();
+    north
+        .classify(&car.table().slice(0..50), Labelling::Usual)
+        .await
+        .unwrap();
     assert_eq!(
-        cause(north.classify(&car.table().slice(0..1)).await),
+        cause(
+            north
+                .classify(&car.table().slice(0..1), Labelling::Usual)
+                .await
+        ),
         Cause::Budget
     );
     assert_eq!(south.describe().await.unwrap().budget_left, Some(50));
@@ -177,6 +191,9 @@ async fn the_rate_limit_refuses_a_bare_client_and_paces_ours() {
     }
     assert_eq!(refusals.first(), Some(&Code::ResourceExhausted));
     let member = open(&server.address, &waiting(0.0, 10.0)).await;
-    let labels = member.classify(&car.table().slice(0..180)).await.unwrap();
+    let labels = member
+        .classify(&car.table().slice(0..180), Labelling::Usual)
+        .await
+        .unwrap();
     assert_eq!(labels.codes.len(), 180);
 }

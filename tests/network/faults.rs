@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use rustix::process::Signal;
+use source::Labelling;
 use source::SourceError;
 use transport::{Cause, DialOptions};
 
@@ -12,7 +13,10 @@ use crate::support::{FakeMember, Flaw, Proxy, unused_address};
 async fn ask(flaw: Flaw, dial: &DialOptions) -> Result<table::Labels, SourceError> {
     let fake = FakeMember::start(flaw);
     let rows = car().table().slice(0..576);
-    open(&fake.address, dial).await.classify(&rows).await
+    open(&fake.address, dial)
+        .await
+        .classify(&rows, Labelling::Usual)
+        .await
 }
 
 #[tokio::test]
@@ -55,9 +59,15 @@ async fn a_frozen_process_times_out_and_is_usable_once_it_wakes() {
     let member = open(&server.address, &waiting(0.0, 2.0)).await;
     member.describe().await.unwrap();
     server.signal(Signal::STOP);
-    assert_eq!(cause(member.classify(car.table()).await), Cause::Timeout);
+    assert_eq!(
+        cause(member.classify(car.table(), Labelling::Usual).await),
+        Cause::Timeout
+    );
     server.signal(Signal::CONT);
-    member.classify(car.table()).await.unwrap();
+    member
+        .classify(car.table(), Labelling::Usual)
+        .await
+        .unwrap();
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -66,7 +76,7 @@ async fn start_order_and_restarts_do_not_matter() {
     let member = open(&address, &waiting(60.0, 10.0)).await;
     for _ in 0..2 {
         let (member, rows) = (member.clone(), car.table().clone());
-        let asked = tokio::spawn(async move { member.classify(&rows).await });
+        let asked = tokio::spawn(async move { member.classify(&rows, Labelling::Usual).await });
         tokio::time::sleep(Duration::from_millis(200)).await;
         let _server = car_member_on(&address, &[]);
         assert_eq!(asked.await.unwrap().unwrap().codes.len(), car.rows());
@@ -80,7 +90,7 @@ async fn a_member_that_is_cut_off_for_good_is_given_up() {
     proxy.cut_off_after(3000);
     let member = open(&proxy.address, &waiting(0.3, 10.0)).await;
     assert_eq!(
-        cause(member.classify(car().table()).await),
+        cause(member.classify(car().table(), Labelling::Usual).await),
         Cause::Connection
     );
 }
@@ -92,5 +102,8 @@ async fn a_connection_that_goes_silent_is_replaced() {
     let member = open(&proxy.address, &waiting(0.0, 4.0)).await;
     member.describe().await.unwrap();
     proxy.silence();
-    member.classify(car().table()).await.unwrap();
+    member
+        .classify(car().table(), Labelling::Usual)
+        .await
+        .unwrap();
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use proto::v1::classify_client::ClassifyClient;
 use proto::v1::{DescribeRequest, Rows};
+use source::Labelling;
 use tokio::task::JoinSet;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
@@ -44,7 +45,15 @@ async fn long_categories_are_sent_in_chunks_that_fit() {
     let (schema, codes) = (table::Schema::new(vec![field]).unwrap(), (0..100).collect());
     let rows = table::Table::new(schema, vec![table::Column::Codes(codes)], 100).unwrap();
     let member = open(&server.address, &Default::default()).await;
-    assert_eq!(member.classify(&rows).await.unwrap().codes.len(), 100);
+    assert_eq!(
+        member
+            .classify(&rows, Labelling::Usual)
+            .await
+            .unwrap()
+            .codes
+            .len(),
+        100
+    );
 }
 
 #[tokio::test]

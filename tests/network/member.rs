@@ -2,6 +2,7 @@
 
 use learners::Learner;
 use proto::v1::{DescribeRequest, Rows};
+use source::Labelling;
 use table::{Kind, Names};
 use tonic::Code;
 use transport::DialOptions;
@@ -17,10 +18,13 @@ async fn a_table_of_many_chunks_gets_the_labels_of_the_model_itself() {
     let many = car.table().take(&rows);
     let member = open(&server.address, &DialOptions::default()).await;
     let model = model::Model::fit(Learner::Lid, &car, 0).unwrap();
-    assert_eq!(member.classify(&many).await.unwrap(), model.predict(&many));
+    assert_eq!(
+        member.classify(&many, Labelling::Usual).await.unwrap(),
+        model.predict(&many)
+    );
     assert!(
         member
-            .classify(&many.slice(0..0))
+            .classify(&many.slice(0..0), Labelling::Usual)
             .await
             .unwrap()
             .codes
@@ -100,7 +104,10 @@ async fn identifiers_and_rare_categories_are_not_described_but_a_rare_one_can_be
         Kind::Categorical(Names::from_iter(["Girona", "Lleida"]))
     );
     assert_eq!(*description.classes, ["no", "yes"]);
-    let labels = member.classify(read(&path).table()).await.unwrap();
+    let labels = member
+        .classify(read(&path).table(), Labelling::Usual)
+        .await
+        .unwrap();
     assert_eq!(labels.name(41), Some("yes"));
 }
 
@@ -117,7 +124,10 @@ async fn columns_meet_by_name_and_nothing_else_is_sent() {
          unsent,classified,2,2,big,low,low,unacc\n",
     ));
     let member = open(&proxy.address, &DialOptions::default()).await;
-    let labels = member.classify(&ours.table().slice(0..2)).await.unwrap();
+    let labels = member
+        .classify(&ours.table().slice(0..2), Labelling::Usual)
+        .await
+        .unwrap();
     assert_eq!(
         [labels.name(0), labels.name(1)],
         [Some("vgood"), Some("unacc")]

@@ -2,6 +2,7 @@
 
 use proto::v1::DescribeRequest;
 use rustix::process::Signal;
+use source::Labelling;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
@@ -70,7 +71,10 @@ async fn the_admin_port_has_health_and_metrics_and_no_model() {
         "127.0.0.1:0",
     ]);
     let member = open(&server.address, &ca.dial_as("north")).await;
-    member.classify(&car().table().slice(0..7)).await.unwrap();
+    member
+        .classify(&car().table().slice(0..7), Labelling::Usual)
+        .await
+        .unwrap();
     let metrics = get(&server, "/metrics");
     for line in [
         "tutelage_calls_total{method=\"ClassifyBatch\",outcome=\"OK\"} 1\n",

@@ -8,9 +8,11 @@ use proto::v1::teach_request::Step;
 use proto::v1::trainee_client::TraineeClient;
 use proto::v1::{Finish, Open, TeachRequest, Test, Train};
 use rustix::process::Signal;
+use source::Labelling;
+use source::SourceError;
+use source::trainee::RemoteTrainee;
 use table::Dataset;
 use tonic::{Code, Status};
-use trainer::remote::{RemoteError, RemoteTrainee};
 use transport::{Cause, DialOptions};
 
 use crate::parts::*;
@@ -37,7 +39,7 @@ fn examples(start: usize, step: usize) -> Dataset {
     car.take(&(start..car.rows()).step_by(step).collect::<Vec<_>>())
 }
 
-async fn begin_with(address: &str, dial: &DialOptions) -> Result<RemoteTrainee, RemoteError> {
+async fn begin_with(address: &str, dial: &DialOptions) -> Result<RemoteTrainee, SourceError> {
     let (address, car) = (address.parse().unwrap(), car());
     RemoteTrainee::open(
         &address,
@@ -53,7 +55,7 @@ async fn begin(address: &str) -> RemoteTrainee {
     begin_with(address, &DialOptions::default()).await.unwrap()
 }
 
-async fn teach(address: &str, examples: &Dataset) -> Result<(), RemoteError> {
+async fn teach(address: &str, examples: &Dataset) -> Result<(), SourceError> {
     let mut lesson = begin(address).await;
     lesson.train(examples).await?;
     lesson.finish().await
@@ -84,7 +86,13 @@ async fn a_lesson_is_kept_served_and_kept_again_beside_the_next() {
         .predict(car.table());
     for _ in ["before a restart", "after it"] {
         let served = open(&server.address, &DialOptions::default()).await;
-        assert_eq!(served.classify(car.table()).await.unwrap(), expected);
+        assert_eq!(
+            served
+                .classify(car.table(), Labelling::Usual)
+                .await
+                .unwrap(),
+            expected
+        );
         server = trainee(&scratch);
     }
     teach(&server.address, &second).await.unwrap();
@@ -141,7 +149,7 @@ async fn a_second_trainer_is_told_busy_until_the_first_walks_away() {
     first.train(&examples(0, 5)).await.unwrap();
     first.test(car().table()).await.unwrap();
     match begin_with(&server.address, &DialOptions::default()).await {
-        Err(RemoteError::Call(error)) => assert_eq!(error.cause, Cause::Busy, "{error}"),
+        Err(SourceError::Call(error)) => assert_eq!(error.cause, Cause::Busy, "{error}"),
         other => panic!("{:?}", other.map(drop)),
     }
     drop(first);

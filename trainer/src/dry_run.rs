@@ -1,11 +1,13 @@
 //! What a lesson would send first. It takes the real run's path, between parties that only listen.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
-use model::Model;
+use async_trait::async_trait;
+use table::progress::{Cancelled, Silent};
+use table::source::{Description, Labelling, Source, SourceError};
 use table::{Dataset, Labels, Table};
 
-use crate::{OwnRows, Pupil, Settings, Subject, TeachError, Teacher, teach};
+use crate::{OwnRows, Pupil, Settings, TeachError, Teacher, teach};
 
 pub enum FirstRound {
     /// For a remote teacher, which is asked before the trainee is sent anything.
@@ -15,17 +17,20 @@ pub enum FirstRound {
 
 /// No row is sent to anyone.
 pub fn first_round(
-    teacher: &dyn Teacher,
+    teacher: Teacher,
     rows: Option<OwnRows>,
     settings: &Settings,
 ) -> Result<FirstRound, TeachError> {
-    let teacher = Unasked {
-        teacher,
-        questions: OnceCell::new(),
+    let unasked = Unasked {
+        description: teacher.describe()?,
+        questions: OnceLock::new(),
     };
+    let teacher = teacher
+        .model()
+        .map_or(Teacher::Source(&unasked), Teacher::Model);
     let mut pupil = FirstBatch(None);
-    let outcome = teach(&teacher, rows, &mut pupil, settings, &|_| {});
-    match (teacher.questions.into_inner(), pupil.0) {
+    let outcome = teach(teacher, rows, &mut pupil, settings, &Silent);
+    match (unasked.questions.into_inner(), pupil.0) {
         (Some(questions), _) => Ok(FirstRound::ToTeacher(questions)),
         (None, Some(examples)) => Ok(FirstRound::ToTrainee(examples)),
         (None, None) => outcome.map(|outcome| FirstRound::ToTrainee(outcome.examples)),
@@ -33,28 +38,20 @@ pub fn first_round(
 }
 
 /// Keeps the first questions to a remote teacher and then ends the lesson.
-struct Unasked<'a> {
-    teacher: &'a dyn Teacher,
-    questions: OnceCell<Table>,
+struct Unasked {
+    description: Description,
+    questions: OnceLock<Table>,
 }
 
-impl Teacher for Unasked<'_> {
-    fn subject(&self) -> Result<Subject, TeachError> {
-        self.teacher.subject()
+#[async_trait]
+impl Source for Unasked {
+    async fn describe(&self) -> Result<Description, SourceError> {
+        Ok(self.description.clone())
     }
 
-    fn label(&self, rows: &Table) -> Result<Labels, TeachError> {
-        match self.model() {
-            Some(model) => model.label(rows),
-            None => {
-                self.questions.get_or_init(|| rows.clone());
-                Err(TeachError::NoExamples)
-            }
-        }
-    }
-
-    fn model(&self) -> Option<&Model> {
-        self.teacher.model()
+    async fn classify(&self, rows: &Table, _: Labelling) -> Result<Labels, SourceError> {
+        self.questions.get_or_init(|| rows.clone());
+        Err(Cancelled.into())
     }
 }
 

@@ -1,29 +1,30 @@
 //! What every strategy shares: the parties, the example limit, and the record of what was sent.
 
+use table::progress::Progress;
 use table::random::{Random, permutation, seeded};
 use table::score::Evaluation;
+use table::source::{Description, Labelling};
 use table::{Dataset, Labels, Table};
 
 use crate::supply::Supply;
 use crate::{
-    Method, Outcome, OwnRows, Pupil, RegionMap, Round, Settings, Stop, Subject, Summary,
-    TeachError, Teacher,
+    Method, Outcome, OwnRows, Pupil, RegionMap, Round, Settings, Stop, Summary, TeachError, Teacher,
 };
 
 /// The questions of the closing exam, which no choice of example has seen.
 const FRESH_QUESTIONS: usize = 2_000;
 
 pub struct Lesson<'a> {
-    pub teacher: &'a dyn Teacher,
+    pub teacher: Teacher<'a>,
     pub supply: Supply,
     pub random: Random,
-    subject: Subject,
+    subject: Description,
     own: Option<OwnRows<'a>>,
     /// Rows that the strategy may not draw around, but that the closing exam still should.
     exam_rows: Option<Table>,
     pupil: &'a mut dyn Pupil,
     settings: &'a Settings,
-    progress: &'a dyn Fn(&Round),
+    progress: &'a dyn Progress,
     sent: Option<Dataset>,
     rounds: Vec<Round>,
     questions: usize,
@@ -33,13 +34,13 @@ pub struct Lesson<'a> {
 
 impl<'a> Lesson<'a> {
     pub fn prepare(
-        teacher: &'a dyn Teacher,
+        teacher: Teacher<'a>,
         own: Option<OwnRows<'a>>,
         pupil: &'a mut dyn Pupil,
         settings: &'a Settings,
-        progress: &'a dyn Fn(&Round),
+        progress: &'a dyn Progress,
     ) -> Result<Self, TeachError> {
-        let subject = teacher.subject()?;
+        let subject = teacher.describe()?;
         if subject.budget_left == Some(0) {
             return Err(TeachError::BudgetSpent);
         }
@@ -143,7 +144,7 @@ impl<'a> Lesson<'a> {
 
     pub fn ask_teacher(&mut self, rows: &Table) -> Result<Labels, TeachError> {
         self.teacher_queries += rows.rows();
-        self.teacher.label(rows)
+        self.teacher.label(rows, Labelling::Usual)
     }
 
     pub fn ask_pupil(&mut self, rows: &Table) -> Result<Labels, TeachError> {
@@ -169,7 +170,8 @@ impl<'a> Lesson<'a> {
             questions: exam.rows(),
             mistakes: mistakes(&answers, exam).count(),
         };
-        (self.progress)(&round);
+        self.progress
+            .step(round.examples, self.settings.examples, &round.to_string())?;
         self.rounds.push(round);
         Ok(answers)
     }

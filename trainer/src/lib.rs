@@ -1,9 +1,8 @@
 //! The teaching loop and its strategies.
 //!
 //! [`teach`] holds the logic and does no I/O: it reaches the two parties through [`Teacher`] and
-//! [`Pupil`]. [`driver`] puts those over gRPC, and [`LocalPupil`] is a pupil in this process.
+//! [`Pupil`]. [`LocalPupil`] is a pupil in this process.
 
-pub mod driver;
 mod dry_run;
 mod error;
 mod guided;
@@ -12,7 +11,6 @@ mod map;
 mod paper;
 mod parties;
 mod random;
-pub mod remote;
 mod rows;
 mod settings;
 mod summary;
@@ -20,11 +18,12 @@ mod supply;
 mod typical;
 
 use table::Dataset;
+use table::progress::Progress;
 
 pub use dry_run::{FirstRound, first_round};
 pub use error::TeachError;
 pub use map::{MAP_SIDE, RegionMap};
-pub use parties::{LocalPupil, Pupil, Subject, Teacher};
+pub use parties::{LocalPupil, Pupil, Teacher};
 pub use rows::OwnRows;
 pub use settings::{Method, PaperOptions, Settings};
 pub use summary::{Round, Stop, Summary};
@@ -42,14 +41,14 @@ pub struct Outcome {
 
 /// Teaches `pupil` what `teacher` knows. `rows` show where to draw examples; a teacher whose
 /// model is at hand can do without.
-pub fn teach(
-    teacher: &dyn Teacher,
+pub fn teach<'a>(
+    teacher: impl Into<Teacher<'a>>,
     rows: Option<OwnRows>,
     pupil: &mut dyn Pupil,
     settings: &Settings,
-    progress: &dyn Fn(&Round),
+    progress: &dyn Progress,
 ) -> Result<Outcome, TeachError> {
-    let mut lesson = Lesson::prepare(teacher, rows, pupil, settings, progress)?;
+    let mut lesson = Lesson::prepare(teacher.into(), rows, pupil, settings, progress)?;
     let stop = match &settings.method {
         Method::Guided => guided::teach(&mut lesson)?,
         Method::Paper(options) => paper::teach(&mut lesson, options)?,

@@ -2,48 +2,55 @@
 
 use learners::Learner;
 use model::Model;
-use table::{Dataset, Labels, Names, Schema, Table};
+use pollster::block_on;
+use table::source::{Description, Labelling, Source};
+use table::{Dataset, Labels, Table};
 
 use crate::TeachError;
 
-/// What a teacher says that it teaches.
-pub struct Subject {
-    /// `None` where the teacher does not list its columns.
-    pub schema: Option<Schema>,
-    pub target: String,
-    /// Empty where the teacher does not list its classes.
-    pub classes: Names,
-    /// The most rows that it will label, if there is a limit.
-    pub budget_left: Option<u64>,
+/// Whoever labels the examples.
+#[derive(Clone, Copy)]
+pub enum Teacher<'a> {
+    /// A model that the trainer may look inside.
+    Model(&'a Model),
+    /// Any other source of labels.
+    Source(&'a dyn Source),
 }
 
-pub trait Teacher {
-    fn subject(&self) -> Result<Subject, TeachError>;
+impl<'a> From<&'a Model> for Teacher<'a> {
+    fn from(model: &'a Model) -> Self {
+        Self::Model(model)
+    }
+}
 
-    fn label(&self, rows: &Table) -> Result<Labels, TeachError>;
+impl<'a> Teacher<'a> {
+    /// What it teaches. A model at hand lists every category, the rare ones too.
+    pub fn describe(self) -> Result<Description, TeachError> {
+        match self {
+            Self::Model(model) => Ok(Description::new(
+                model.schema().clone(),
+                model.target(),
+                model.classes().clone(),
+            )),
+            Self::Source(source) => block_on(source.describe()).map_err(TeachError::Teacher),
+        }
+    }
+
+    /// A class for each row.
+    pub fn label(self, rows: &Table, labelling: Labelling) -> Result<Labels, TeachError> {
+        let source: &dyn Source = match self {
+            Self::Model(model) => model,
+            Self::Source(source) => source,
+        };
+        block_on(source.classify(rows, labelling)).map_err(TeachError::Teacher)
+    }
 
     /// The model itself, where the trainer may look inside it.
-    fn model(&self) -> Option<&Model> {
-        None
-    }
-}
-
-impl Teacher for Model {
-    fn subject(&self) -> Result<Subject, TeachError> {
-        Ok(Subject {
-            schema: Some(self.schema().clone()),
-            target: self.target().to_owned(),
-            classes: self.classes().clone(),
-            budget_left: None,
-        })
-    }
-
-    fn label(&self, rows: &Table) -> Result<Labels, TeachError> {
-        Ok(self.predict(rows))
-    }
-
-    fn model(&self) -> Option<&Model> {
-        Some(self)
+    pub fn model(self) -> Option<&'a Model> {
+        match self {
+            Self::Model(model) => Some(model),
+            Self::Source(_) => None,
+        }
     }
 }
 

@@ -2,10 +2,12 @@
 
 use model::Model;
 use synthetic::probes::{Sampler, Seen};
+use table::matching::{Comparison, abridged};
 use table::random::Random;
+use table::source::Description;
 use table::{Schema, Table};
 
-use crate::{Subject, TeachError, typical};
+use crate::{TeachError, typical};
 
 pub struct Supply {
     pub schema: Schema,
@@ -18,7 +20,7 @@ pub struct Supply {
 impl Supply {
     /// Draws around `rows`, else around the cases that the model stores, else around rows bred for it.
     pub fn new(
-        subject: &Subject,
+        subject: &Description,
         model: Option<&Model>,
         rows: Option<&Table>,
         random: &mut Random,
@@ -31,11 +33,21 @@ impl Supply {
             },
             (None, None) => return Err(TeachError::NeedsRows),
         };
-        let taught = subject.schema.as_ref().unwrap_or(rows.schema());
-        let partners = taught.names().partners_in(rows.schema().names());
-        if partners.iter().all(Option::is_none) {
-            return Err(TeachError::NoCommonColumn(taught.names().join(", ")));
+        let comparison = Comparison::new(&rows, None, subject);
+        if !comparison.columns_unreadable.is_empty() {
+            return Err(TeachError::Unreadable(
+                comparison.columns_unreadable.join(", "),
+            ));
         }
+        if comparison.columns_sent.is_empty() {
+            return Err(TeachError::NoCommonColumn(abridged(subject.schema.names())));
+        }
+        let taught = if subject.lists_columns() {
+            &subject.schema
+        } else {
+            rows.schema()
+        };
+        let partners = taught.names().partners_in(rows.schema().names());
         // A remote teacher withholds its rare categories, and may still know those of the table.
         let schema = taught.with_kinds(|column, field| {
             let ours =
@@ -45,23 +57,14 @@ impl Supply {
                 _ => field.kind.clone(),
             }
         });
-        let unreadable = rows.unreadable_in(&schema);
-        if !unreadable.is_empty() {
-            return Err(TeachError::Unreadable(unreadable.join(", ")));
-        }
         let rows = rows.align(&schema);
         let classes = model.map(|model| model.predict(&rows).codes);
-        let missing = taught
-            .names()
-            .iter()
-            .zip(&partners)
-            .filter(|(_, partner)| partner.is_none());
         Ok(Self {
             ranges: model.map_or_else(
                 || learners::ib2::ranges(&rows),
                 |model| model.ranges().to_vec(),
             ),
-            columns_missing: missing.map(|(name, _)| name.clone()).collect(),
+            columns_missing: comparison.columns_only_theirs,
             sampler: Sampler::new(&rows, classes.as_deref(), random),
             schema,
         })

@@ -4,7 +4,7 @@ use learners::voting::Committee;
 use learners::{Body, Learner};
 use model::Model;
 use poor_agent::paper::{Aggregate, PaperOptions};
-use poor_agent::{LocalCommittee, Method, Own, Settings};
+use poor_agent::{Member, Method, NoJournal, Own, Settings};
 use table::random::seeded;
 use table::{Dataset, split};
 
@@ -217,9 +217,10 @@ impl Parties {
         };
         Ok(poor_agent::learn(
             &Own::Labelled(self.own.clone()),
-            &mut LocalCommittee(members),
+            &Member::numbered(members.iter().cloned()),
             &settings,
-            &|_| {},
+            &NoJournal,
+            &table::progress::Silent,
         )?)
     }
 

@@ -22,7 +22,9 @@ pub enum LabError {
     #[error(transparent)]
     Load(#[from] model::LoadError),
     #[error(transparent)]
-    Source(#[from] source::SourceError),
+    Job(#[from] jobs::JobError),
+    #[error(transparent)]
+    Cancelled(#[from] table::progress::Cancelled),
     #[error(transparent)]
     Agent(#[from] poor_agent::AgentError),
     #[error(transparent)]

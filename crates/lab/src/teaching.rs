@@ -264,7 +264,7 @@ impl Fold {
             Some((&self.training).into()),
             &mut pupil,
             &settings,
-            &|_| {},
+            &table::progress::Silent,
         )?;
         Ok((
             accuracy(pupil.model()?, &self.test),

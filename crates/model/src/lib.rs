@@ -5,6 +5,7 @@ mod explain;
 pub mod export;
 mod file;
 mod model;
+mod source;
 mod stored;
 mod text;
 pub mod wording;

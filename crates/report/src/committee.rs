@@ -153,10 +153,10 @@ pub fn sent(summary: &Summary) -> Section {
     };
     let row = |member: &MemberSummary| {
         let differences = member
-            .line_up
+            .comparison
             .differences()
             .into_iter()
-            .map(|(what, names)| format!("{what}: {}", poor_agent::abridged(names)));
+            .map(|(what, names)| format!("{what}: {}", table::matching::abridged(names)));
         let remarks: Vec<String> = member
             .fault
             .iter()
@@ -165,11 +165,11 @@ pub fn sent(summary: &Summary) -> Section {
             .collect();
         let repeats_first = !std::ptr::eq(member, &summary.members[0])
             && member.queries > 0
-            && member.line_up.columns_sent == summary.members[0].line_up.columns_sent;
+            && member.comparison.columns_sent == summary.members[0].comparison.columns_sent;
         let columns = if repeats_first {
             "as for the first member".to_owned()
         } else {
-            member.line_up.columns_sent.join(", ")
+            member.comparison.columns_sent.join(", ")
         };
         vec![
             Cell::words(&member.name),

@@ -12,7 +12,7 @@ use table::{Labels, Table};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
-use crate::{Description, Source, SourceError};
+use crate::{Description, Labelling, Source, SourceError};
 
 /// Work expected to take less than this is done on the async thread, since handing it to another
 /// would cost about as much.
@@ -56,28 +56,21 @@ impl LocalModel {
 impl Source for LocalModel {
     async fn describe(&self) -> Result<Description, SourceError> {
         let model = self.model.clone();
-        off_thread(move || Description {
-            schema: model.public_schema(),
-            target: model.target().to_owned(),
-            classes: model.classes().clone(),
-            fingerprint: model.fingerprint().to_owned(),
-            budget_left: None,
-        })
-        .await
+        off_thread(move || pollster::block_on(model.describe())).await?
     }
 
-    async fn classify(&self, rows: &Table) -> Result<Labels, SourceError> {
+    async fn classify(&self, rows: &Table, labelling: Labelling) -> Result<Labels, SourceError> {
         let (labels, nanoseconds) = if self.is_brief(rows.rows()) {
-            timed(&self.model, rows)
+            timed(&self.model, rows, labelling)?
         } else {
             // The job holds the permit, since it runs on even if its caller hangs up.
             let permit = self.workers.clone().acquire_owned().await;
             let (model, rows) = (self.model.clone(), rows.clone());
             off_thread(move || {
                 let _permit = permit;
-                timed(&model, &rows)
+                timed(&model, &rows, labelling)
             })
-            .await?
+            .await??
         };
         if rows.rows() > 0 {
             self.latest_nanoseconds
@@ -89,10 +82,10 @@ impl Source for LocalModel {
     }
 }
 
-fn timed(model: &Model, rows: &Table) -> (Labels, u64) {
+fn timed(model: &Model, rows: &Table, labelling: Labelling) -> Result<(Labels, u64), SourceError> {
     let started = Instant::now();
-    let labels = model.predict(rows);
-    (labels, started.elapsed().as_nanos() as u64)
+    let labels = pollster::block_on(model.classify(rows, labelling))?;
+    Ok((labels, started.elapsed().as_nanos() as u64))
 }
 
 async fn off_thread<T: Send + 'static>(

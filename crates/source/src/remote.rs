@@ -11,7 +11,7 @@ use table::{Kind, Labels, Table};
 use tokio::sync::OnceCell;
 use transport::{Attempt, DialOptions, Peer, Target};
 
-use crate::{Description, Source, SourceError};
+use crate::{Description, Labelling, Source, SourceError};
 
 /// A table goes out in chunks that start small and grow. A server that hangs then fails one short
 /// deadline, while a slow one shows its pace and earns longer ones. The sizes are fixed, so that
@@ -67,6 +67,8 @@ impl Remote {
                     .map_err(|error| self.faulty(error))?,
                 fingerprint: reply.fingerprint,
                 budget_left: reply.budget_left,
+                gives_balanced_labels: false,
+                foreign: false,
             },
         })
     }
@@ -124,7 +126,11 @@ impl Source for Remote {
         Ok(description)
     }
 
-    async fn classify(&self, rows: &Table) -> Result<Labels, SourceError> {
+    async fn classify(&self, rows: &Table, labelling: Labelling) -> Result<Labels, SourceError> {
+        if labelling == Labelling::Balanced {
+            let address = self.peer.target().to_string();
+            return Err(SourceError::NoBalancedLabels { address });
+        }
         let terms = self.terms.get_or_try_init(|| self.ask_terms()).await?;
         let description = &terms.description;
         let rows = described_columns(rows, description);

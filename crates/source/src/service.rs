@@ -19,7 +19,7 @@ use tonic::{Request, Response, Status};
 use transport::serve::{Caller, Context, Usage};
 use transport::{Cause, pushback};
 
-use crate::{Description, Source, SourceError};
+use crate::{Description, Labelling, Source, SourceError};
 
 /// The cells of the tables that may be waiting or being classified: 64 MB. More are shed.
 const CELLS_IN_HAND: usize = 8_000_000;
@@ -149,7 +149,11 @@ impl ClassifyService {
         if let Some(meter) = &self.meter {
             meter.quote(&bill).await?;
         }
-        let labels = served.source.classify(&table).await.map_err(withheld)?;
+        let labels = served
+            .source
+            .classify(&table, Labelling::Usual)
+            .await
+            .map_err(withheld)?;
         // Charging comes last, so that a failed call is free and no label leaves unpaid.
         let charged = match &self.meter {
             Some(meter) => meter.charge(&bill).await?,

@@ -10,6 +10,7 @@ mod dataset;
 pub mod dates;
 mod error;
 pub mod holdout;
+pub mod matching;
 mod names;
 mod probabilities;
 pub mod progress;
@@ -17,6 +18,7 @@ pub mod random;
 mod schema;
 pub mod score;
 pub mod screen;
+pub mod source;
 pub mod split;
 mod table;
 

@@ -3,15 +3,16 @@
 
 mod aggregation;
 
-use learners::voting::{Committee, Voter};
+use learners::voting::{self, Voter};
 use learners::{Body, indie};
 use model::Model;
 use table::random::{permutation, seeded};
+use table::source::Labelling;
 use table::{Dataset, Labels, Table, UNKNOWN};
 
+use crate::committee::Committee;
 use crate::estimate::Folds;
-use crate::interview::Interview;
-use crate::{AgentError, Behaviour, Event, Outcome, Summary, alone};
+use crate::{AgentError, Behaviour, Outcome, Summary, alone};
 
 pub use aggregation::Aggregate;
 
@@ -34,21 +35,21 @@ pub struct PaperOptions {
 }
 
 /// The own cases in the order that they are sent.
-fn shuffled_cases(interview: &Interview) -> Result<Dataset, AgentError> {
-    let cases = interview
+fn shuffled_cases(committee: &Committee) -> Result<Dataset, AgentError> {
+    let cases = committee
         .own_cases()?
         .ok_or(AgentError::PaperNeedsClasses)?;
     Ok(cases.take(&permutation(
         cases.rows(),
-        &mut seeded(interview.settings.seed, 0),
+        &mut seeded(committee.settings.seed, 0),
     )))
 }
 
 pub(crate) fn first_round(
-    interview: &Interview,
+    committee: &Committee,
     options: &PaperOptions,
 ) -> Result<Table, AgentError> {
-    let cases = shuffled_cases(interview)?;
+    let cases = shuffled_cases(committee)?;
     let rows = if options.best.is_some() {
         cases.rows().div_ceil(AUDITION_SHARE)
     } else {
@@ -58,7 +59,7 @@ pub(crate) fn first_round(
 }
 
 pub(crate) fn learn(
-    mut interview: Interview,
+    mut committee: Committee,
     options: &PaperOptions,
 ) -> Result<Outcome, AgentError> {
     let kept = options
@@ -67,10 +68,10 @@ pub(crate) fn learn(
         .map(saved_voters)
         .transpose()?
         .unwrap_or_default();
-    let answers = acquire(&mut interview, options)?;
-    (interview.progress)(Event::Learning);
+    let answers = acquire(&mut committee, options)?;
+    committee.report_learning()?;
 
-    let mut cases = shuffled_cases(&interview)?;
+    let mut cases = shuffled_cases(&committee)?;
     if let Some(saved) = &options.extend {
         // The saved theories are written in the saved model's codes, so those must stand.
         let classes = saved.classes().union(cases.classes());
@@ -81,16 +82,16 @@ pub(crate) fn learn(
         cases = Dataset::new(cases.table().align(saved.schema()), cases.target(), labels)?;
     }
     let mut witnesses = Vec::new();
-    for (seat, codes) in interview.seats.iter_mut().zip(answers) {
+    for (member, codes) in committee.members.iter_mut().zip(answers) {
         let answers = Labels {
-            classes: interview.classes.clone(),
+            classes: committee.classes.clone(),
             codes,
         }
         .align(cases.classes());
         if !answers.is_empty() {
             let pairs = cases.codes().iter().copied().zip(answers.iter().copied());
-            seat.summary.behaviour = Some(Behaviour::new(cases.classes(), pairs));
-            witnesses.push((seat.summary.name.clone(), answers));
+            member.summary.behaviour = Some(Behaviour::new(cases.classes(), pairs));
+            witnesses.push((member.summary.name.clone(), answers));
         }
     }
     if options.own_voter {
@@ -101,9 +102,9 @@ pub(crate) fn learn(
         witnesses,
         kept,
     };
-    let seed = interview.settings.seed;
-    let committee_from = |rows: &[usize]| -> Result<Committee, AgentError> {
-        Ok(Committee {
+    let seed = committee.settings.seed;
+    let committee_from = |rows: &[usize]| -> Result<voting::Committee, AgentError> {
+        Ok(voting::Committee {
             voters: evidence.voters(rows),
             aggregation: options.aggregate.fit(&evidence, rows, seed)?,
         })
@@ -111,8 +112,8 @@ pub(crate) fn learn(
     let all: Vec<usize> = (0..cases.rows()).collect();
     let model = Model::new(Body::Committee(committee_from(&all)?), &cases);
 
-    let settings = interview.settings;
-    let mut summary = Summary::new(interview, &model);
+    let settings = committee.settings;
+    let mut summary = Summary::new(committee, &model);
     if !options.skip_estimate && options.extend.is_none() {
         let folds = Folds::new(&cases, &mut seeded(seed, 1));
         let asking = folds.held_out(|learn_from, held_out| {
@@ -130,23 +131,19 @@ pub(crate) fn learn(
 }
 
 /// Each member's answers to the first of the shuffled cases; none for a member that is out.
-fn acquire(interview: &mut Interview, options: &PaperOptions) -> Result<Vec<Vec<u32>>, AgentError> {
-    let cases = shuffled_cases(interview)?;
-    let first = first_round(interview, options)?;
+fn acquire(committee: &mut Committee, options: &PaperOptions) -> Result<Vec<Vec<u32>>, AgentError> {
+    let cases = shuffled_cases(committee)?;
+    let first = first_round(committee, options)?;
     let rounds = 1 + usize::from(options.best.is_some());
-    let mut answers = vec![Vec::new(); interview.seats.len()];
-    (interview.progress)(Event::Asking {
-        round: 1,
-        rounds,
-        rows: first.rows(),
-    });
-    interview.ask(&first, &mut answers)?;
+    let mut answers = vec![Vec::new(); committee.members.len()];
+    committee.report_round(1, rounds, &first)?;
+    committee.ask(&first, Labelling::Usual, &mut answers)?;
     let Some(best) = options.best else {
         return Ok(answers);
     };
     // The sort is stable, so the member named first wins a tie.
     let mut ranking: Vec<usize> = (0..answers.len())
-        .filter(|&member| interview.seats[member].is_in())
+        .filter(|&member| committee.members[member].is_in())
         .collect();
     let solved = |member: usize| {
         answers[member]
@@ -157,16 +154,12 @@ fn acquire(interview: &mut Interview, options: &PaperOptions) -> Result<Vec<Vec<
     };
     ranking.sort_by_key(|&member| std::cmp::Reverse(solved(member)));
     for &member in ranking.iter().skip(best.max(1)) {
-        interview.seats[member].allowance = 0;
+        committee.members[member].allowance = 0;
         answers[member].clear();
     }
     let rest = cases.table().slice(first.rows()..cases.rows());
-    (interview.progress)(Event::Asking {
-        round: 2,
-        rounds,
-        rows: rest.rows(),
-    });
-    interview.ask(&rest, &mut answers)?;
+    committee.report_round(2, rounds, &rest)?;
+    committee.ask(&rest, Labelling::Usual, &mut answers)?;
     if answers.iter().all(Vec::is_empty) {
         return Err(AgentError::NoAnswers);
     }

@@ -7,10 +7,11 @@
 use learners::student::first_highest;
 use synthetic::probes::{self, Sampler, Seen};
 use table::random::{Random, permutation, seeded};
+use table::source::Labelling;
 use table::{Table, UNKNOWN};
 
-use crate::interview::Interview;
-use crate::{AgentError, Event};
+use crate::AgentError;
+use crate::committee::Committee;
 
 const ROUNDS: usize = 2;
 /// Earlier probes that join the own rows as anchors, for each own row, and at most.
@@ -79,25 +80,25 @@ pub struct Acquisition {
 }
 
 impl Acquisition {
-    pub fn begin(interview: &Interview) -> Result<Self, AgentError> {
+    pub fn begin(committee: &Committee) -> Result<Self, AgentError> {
         let mut acquisition = Self {
             evidence: Evidence {
-                probes: Table::empty(interview.table.schema()),
+                probes: Table::empty(committee.table.schema()),
                 weights: Vec::new(),
                 anchors: Vec::new(),
-                answers: vec![Vec::new(); interview.seats.len()],
+                answers: vec![Vec::new(); committee.members.len()],
             },
             rounds: ROUNDS,
-            queries: interview.allowance(),
+            queries: committee.allowance(),
             seen: Seen::default(),
-            random: seeded(interview.settings.seed, 0),
+            random: seeded(committee.settings.seed, 0),
         };
-        let classes = interview
+        let classes = committee
             .labels
             .as_ref()
             .map(|labels| labels.codes.as_slice());
-        let sampler = Sampler::new(&interview.table, classes, &mut acquisition.random);
-        match probes::whole_space(&interview.table, acquisition.queries) {
+        let sampler = Sampler::new(&committee.table, classes, &mut acquisition.random);
+        match probes::whole_space(&committee.table, acquisition.queries) {
             Some(space) => acquisition.add_whole_space(&space, &sampler)?,
             None => acquisition.add_probes(
                 &sampler,
@@ -115,29 +116,50 @@ impl Acquisition {
         &self.evidence.probes
     }
 
-    pub fn complete(mut self, interview: &mut Interview) -> Result<Evidence, AgentError> {
+    pub fn complete(mut self, committee: &mut Committee) -> Result<Evidence, AgentError> {
         let mut asked = 0;
         for round in 1..=self.rounds {
             if round > 1 {
-                let (sampler, ancestors) = self.widened_sampler(interview);
-                let count = (self.queries - asked).div_ceil(self.rounds + 1 - round);
+                let (sampler, ancestors) = self.widened_sampler(committee);
+                let count = self
+                    .queries
+                    .saturating_sub(asked)
+                    .div_ceil(self.rounds + 1 - round);
                 self.add_probes(&sampler, count, |anchor| ancestors[anchor])?;
             }
+            self.repeat_earlier_run(committee, round, asked)?;
             let rows = self
                 .evidence
                 .probes
                 .slice(asked..self.evidence.probes.rows());
             if rows.rows() > 0 {
-                (interview.progress)(Event::Asking {
-                    round,
-                    rounds: self.rounds,
-                    rows: rows.rows(),
-                });
-                interview.ask(&rows, &mut self.evidence.answers)?;
+                committee.report_round(round, self.rounds, &rows)?;
+                committee.ask(&rows, Labelling::Usual, &mut self.evidence.answers)?;
             }
             asked += rows.rows();
         }
         Ok(self.evidence)
+    }
+
+    /// Puts the questions of an earlier run in the place of the probes from `start` on.
+    fn repeat_earlier_run(
+        &mut self,
+        committee: &Committee,
+        round: usize,
+        start: usize,
+    ) -> Result<(), AgentError> {
+        let evidence = &mut self.evidence;
+        let drawn = evidence.probes.slice(start..evidence.probes.rows());
+        let rows = committee.journal.recall_or_record(round, drawn.clone())?;
+        if rows != drawn {
+            evidence.probes = evidence.probes.slice(0..start);
+            evidence.probes.append(&rows);
+            evidence.anchors.truncate(start);
+            evidence.anchors.resize(evidence.probes.rows(), None);
+            evidence.weights.truncate(start);
+            evidence.weights.resize(evidence.probes.rows(), 1.0);
+        }
+        Ok(())
     }
 
     /// Adds up to `count` new probes, shuffled.
@@ -175,8 +197,8 @@ impl Acquisition {
     }
 
     /// A sampler over the own rows and the recruits, and the own row behind each of its anchors.
-    fn widened_sampler(&mut self, interview: &Interview) -> (Sampler, Vec<Option<usize>>) {
-        let (own_rows, classes) = (interview.table.rows(), interview.classes.len());
+    fn widened_sampler(&mut self, committee: &Committee) -> (Sampler, Vec<Option<usize>>) {
+        let (own_rows, classes) = (committee.table.rows(), committee.classes.len());
         let mut by_class = vec![Vec::new(); classes];
         for probe in 0..self.evidence.probes.rows() {
             if let Some((class, votes)) = self.evidence.plurality(probe, classes) {
@@ -186,7 +208,7 @@ impl Acquisition {
         let per_class = (own_rows * RECRUITS_PER_ROW)
             .min(MAX_RECRUITS)
             .div_ceil(classes.max(1));
-        let mut labels = interview
+        let mut labels = committee
             .labels
             .as_ref()
             .map_or(vec![UNKNOWN; own_rows], |labels| labels.codes.clone());
@@ -196,7 +218,7 @@ impl Acquisition {
             recruits.extend(probes.iter().take(per_class).map(|&(_, probe)| probe));
             labels.resize(own_rows + recruits.len(), class);
         }
-        let mut anchors = interview.table.clone();
+        let mut anchors = committee.table.clone();
         anchors.append(&self.evidence.probes.take(&recruits));
         let ancestors = (0..own_rows)
             .map(Some)

@@ -7,15 +7,15 @@ use table::UNKNOWN;
 
 use super::acquire::Evidence;
 use super::distil::Distillery;
-use crate::interview::Interview;
+use crate::committee::Committee;
 use crate::select::Form;
 use crate::{AgentError, Estimate, Outcome, Settings, Summary};
 
 /// One probe in this many is held out to choose the model and to measure agreement.
 const HOLD_OUT_ONE_IN: usize = 8;
 
-pub fn learn(interview: Interview, evidence: &Evidence) -> Result<Outcome, AgentError> {
-    let (settings, classes) = (interview.settings, interview.classes.len());
+pub fn learn(committee: Committee, evidence: &Evidence) -> Result<Outcome, AgentError> {
+    let (settings, classes) = (committee.settings, committee.classes.len());
     let targets = pluralities(evidence, classes);
     if targets.weight() == 0.0 {
         return Err(AgentError::NoAnswers);
@@ -23,10 +23,10 @@ pub fn learn(interview: Interview, evidence: &Evidence) -> Result<Outcome, Agent
     let (form, agreement) = best_form(evidence, classes, settings);
     let body = Distillery::new(evidence.probes.clone(), settings.max_rules).student(form, &targets);
     // The model records the ranges of the real rows, not of the probes.
-    let own_rows = interview.dataset(interview.table.clone(), body.predict(&interview.table))?;
+    let own_rows = committee.dataset(committee.table.clone(), body.predict(&committee.table))?;
     let model = Model::new(body, &own_rows);
 
-    let mut summary = Summary::new(interview, &model);
+    let mut summary = Summary::new(committee, &model);
     summary.agreement = Some(agreement.accuracy);
     summary.interval = Some(agreement.interval);
     if settings.curve {

@@ -11,12 +11,10 @@ use rayon::prelude::*;
 use table::random::seeded;
 use table::{Dataset, Table};
 
+use crate::committee::Committee;
 use crate::estimate::Folds;
-use crate::interview::Interview;
 use crate::select::{Candidate, Contest, Entry};
-use crate::{
-    AgentError, Behaviour, CurvePoint, Estimate, Event, Outcome, Settings, Summary, alone,
-};
+use crate::{AgentError, Behaviour, CurvePoint, Estimate, Outcome, Settings, Summary, alone};
 use acquire::{Acquisition, Evidence};
 use distil::Distillery;
 use vote::{OwnVoter, Panel};
@@ -27,23 +25,23 @@ const CASE_WEIGHT: f32 = 0.002;
 /// The earlier points of the curve, as fractions of the queries.
 const CURVE: [usize; 3] = [16, 4, 2];
 
-pub fn first_round(interview: &Interview) -> Result<Table, AgentError> {
-    Ok(Acquisition::begin(interview)?.first_round().clone())
+pub fn first_round(committee: &Committee) -> Result<Table, AgentError> {
+    Ok(Acquisition::begin(committee)?.first_round().clone())
 }
 
-pub fn learn(mut interview: Interview) -> Result<Outcome, AgentError> {
-    let evidence = Acquisition::begin(&interview)?.complete(&mut interview)?;
-    (interview.progress)(Event::Learning);
-    let Some(cases) = interview.own_cases()? else {
-        return copy::learn(interview, &evidence);
+pub fn learn(mut committee: Committee) -> Result<Outcome, AgentError> {
+    let evidence = Acquisition::begin(&committee)?.complete(&mut committee)?;
+    committee.report_learning()?;
+    let Some(cases) = committee.own_cases()? else {
+        return copy::learn(committee, &evidence);
     };
-    let settings = interview.settings;
+    let settings = committee.settings;
     let folds = Folds::new(&cases, &mut seeded(settings.seed, 1));
     let own_answers = OwnVoter::held_out(&cases, &folds, settings.seed)?;
-    let knows: Vec<Vec<bool>> = interview
-        .seats
+    let knows: Vec<Vec<bool>> = committee
+        .members
         .iter()
-        .map(|seat| seat.knows(cases.classes()))
+        .map(|member| member.knows(cases.classes()))
         .collect();
     let study = |evidence: &Evidence| Study::new(evidence, &cases, &knows, &own_answers, settings);
 
@@ -56,22 +54,22 @@ pub fn learn(mut interview: Interview) -> Result<Outcome, AgentError> {
     let model = Model::new(body, &cases);
 
     let shares = whole.panel.shares(&cases, &everything);
-    for (member, seat) in interview
-        .seats
+    for (position, member) in committee
+        .members
         .iter_mut()
         .enumerate()
-        .filter(|(_, seat)| seat.is_in())
+        .filter(|(_, member)| member.is_in())
     {
         let pairs = cases
             .codes()
             .iter()
             .copied()
-            .zip(whole.panel.on_own_cases[member].iter().copied());
+            .zip(whole.panel.on_own_cases[position].iter().copied());
         let behaviour = Behaviour::new(cases.classes(), pairs);
-        seat.summary.behaviour = Some(behaviour);
-        seat.summary.weight = Some(shares[member]);
+        member.summary.behaviour = Some(behaviour);
+        member.summary.weight = Some(shares[position]);
     }
-    let mut summary = Summary::new(interview, &model);
+    let mut summary = Summary::new(committee, &model);
     summary.used_committee = winner.asks;
     let results = contest.outer_results(|_| true);
     summary.judge(

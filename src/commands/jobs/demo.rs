@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use lab::demo::{CommitteeAct, Scored, Stage, TeachingAct};
 use serde_json::{Value, json};
-use tokio::runtime::Runtime;
+use table::progress::{Cancelled, Event, Progress};
 
 use super::committee_text;
 use crate::commands::Global;
@@ -20,13 +20,13 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
-        let runtime = Runtime::new()?;
+        let session = jobs::Session::new(Default::default());
         let stage = Stage {
             program: &std::env::current_exe()?,
             folder: &self.out,
-            runtime: runtime.handle().clone(),
+            session: &session,
             seed: global.seed,
-            progress: &terminal::note,
+            progress: &Lines,
         };
         let say = |text: String| {
             if global.json {
@@ -60,6 +60,19 @@ impl Demo {
             "teaching": teaching.lessons.iter().map(lesson).collect::<Vec<_>>(),
             "report": report.display().to_string(),
         }))
+    }
+}
+
+/// Prints every event as a line, since results are printed in between.
+struct Lines;
+
+impl Progress for Lines {
+    fn report(&self, event: Event) -> Result<(), Cancelled> {
+        match event {
+            Event::Step { doing, .. } => terminal::note(format!("  {doing}")),
+            Event::Note(sentence) => terminal::note(sentence),
+        }
+        Ok(())
     }
 }
 

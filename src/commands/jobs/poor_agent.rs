@@ -1,13 +1,12 @@
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use formats::read::Target;
+use jobs::Session;
 use model::Model;
 use poor_agent::paper::{Aggregate, PaperOptions};
-use poor_agent::{Event, Own, RemoteCommittee, SavedAnswers, Settings, Student};
+use poor_agent::{Member, Own, Settings, Student};
 use source::Address;
-use tokio::runtime::Runtime;
 
 use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, committee_text, count};
@@ -133,38 +132,23 @@ impl PoorAgent {
             Own::Labelled(loaded.dataset()?)
         };
 
-        let runtime = Runtime::new()?;
-        let dial = self.dial.options();
-        let open = |member: &Address| {
-            Ok((
-                member.to_string(),
-                runtime.block_on(source::open(member, &dial))?,
-            ))
-        };
+        let session = Session::new(self.dial.options());
+        let open = |address| session.open(address).map(Member::from);
         let members = self
             .members
             .iter()
             .map(open)
-            .collect::<anyhow::Result<_>>()?;
-        let job = format!(
-            "{:?} {}",
-            (self.queries, &self.send, global.seed),
-            self.method == Method::Paper
-        );
-        let state = self.state.as_deref().filter(|_| !self.dry_run);
-        let saved = state
-            .map(|folder| SavedAnswers::open(folder, own.table(), &job))
-            .transpose()?;
-        let mut committee = RemoteCommittee::new(runtime.handle().clone(), members, saved);
-
+            .collect::<Result<Vec<_>, _>>()?;
         let progress = Progress::new();
-        let show = |event: Event| show(&progress, event);
         let Some(out) = self.out.filter(|_| !self.dry_run) else {
-            let rows = poor_agent::first_round(&own, &mut committee, &settings, &show)?;
+            let rows =
+                jobs::committee::first_round(&session, &own, &members, &settings, &progress)?;
             drop(progress);
             return outputs::dry_run(global, "queries", &rows, None);
         };
-        let outcome = poor_agent::learn(&own, &mut committee, &settings, &show)?;
+        let state = self.state.as_deref();
+        let outcome =
+            jobs::committee::learn(&session, &own, &members, &settings, state, &progress)?;
         outcome.model.save(&out)?;
         drop(progress);
 
@@ -194,7 +178,6 @@ impl PoorAgent {
         } = self.paper;
         let has_paper_options =
             aggregate.is_some() || own_vote || best.is_some() || extend.is_some();
-        let distinct: HashSet<String> = self.members.iter().map(Address::to_string).collect();
         let wrong = match self.method {
             Method::Probe if has_paper_options => {
                 Some("--aggregate, --own-vote, --best and --extend need --method paper")
@@ -204,12 +187,6 @@ impl PoorAgent {
             ),
             Method::Paper if self.student != Form::Auto => {
                 Some("the paper's method always ends in theories; drop --method paper or --student")
-            }
-            _ if distinct.len() < self.members.len() => {
-                Some("a --member is given twice, and would vote twice; give each once")
-            }
-            _ if self.min_members > Some(self.members.len()) => {
-                Some("--min-members is more than the members given; lower it")
             }
             _ => None,
         };
@@ -245,26 +222,5 @@ impl PoorAgent {
             curve: self.outputs.report.is_some(),
             seed: global.seed,
         })
-    }
-}
-
-fn show(progress: &Progress, event: Event) {
-    match event {
-        Event::LinedUp { member, line_up } => progress.note(format!("{member}: {line_up}")),
-        Event::MemberLost { member, fault } => {
-            progress.note(format!("Leaving out {member}: {fault}"))
-        }
-        Event::Asking {
-            round,
-            rounds,
-            rows,
-        } => {
-            progress.step(
-                round - 1,
-                rounds + 1,
-                format!("Round {round} of {rounds}: asking about {rows} rows"),
-            );
-        }
-        Event::Learning => progress.step(3, 4, "Learning from the answers".to_owned()),
     }
 }

@@ -2,12 +2,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use formats::read::{Loaded, Target};
+use jobs::{Classifier, RemotePupil, Session};
 use learners::Learner;
-use model::Model;
 use source::Address;
-use tokio::runtime::Runtime;
-use trainer::driver::{RemotePupil, SourceTeacher};
-use trainer::{FirstRound, OwnRows, PaperOptions, Round, Settings, Summary, Teacher};
+use trainer::{FirstRound, OwnRows, PaperOptions, Settings, Summary};
 
 use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, count};
@@ -103,16 +101,16 @@ impl Trainer {
             .chain(teacher_file)
             .collect();
         self.outputs.check(&inputs, None)?;
-        let runtime = Runtime::new()?;
+        let session = Session::new(self.dial.options());
         let progress = Progress::new();
-        let (teacher, loaded) = self.teacher(&runtime, &progress, global.seed)?;
+        let (teacher, loaded) = self.teacher(&session, &progress, global.seed)?;
         let rows = loaded.as_ref().map(|loaded| OwnRows {
             table: loaded.table(),
             labels: loaded.labels(),
         });
 
         let Some(trainee) = self.trainee.filter(|_| !self.dry_run) else {
-            let first = trainer::first_round(teacher.as_ref(), rows, &settings)?;
+            let first = jobs::teaching::first_round(&session, &teacher, rows, &settings)?;
             drop(progress);
             let (rows, labelled) = match &first {
                 FirstRound::ToTeacher(questions) => (questions, None),
@@ -120,24 +118,15 @@ impl Trainer {
             };
             return outputs::dry_run(global, "examples_sent", rows, labelled);
         };
-        let mut pupil = RemotePupil::new(
-            runtime.handle().clone(),
-            trainee.clone(),
-            self.dial.options(),
-        );
-        let show =
-            |round: &Round| progress.step(round.examples, settings.examples, round.to_string());
-        let outcome = trainer::teach(teacher.as_ref(), rows, &mut pupil, &settings, &show)?;
+        let mut pupil = RemotePupil::new(&session, trainee.clone())?;
+        let outcome =
+            jobs::teaching::teach(&session, &teacher, rows, &mut pupil, &settings, &progress)?;
         drop(progress);
 
-        let teacher = self.teacher.map_or(
-            format!("{} in this process", self.teacher_learner),
-            |teacher| teacher.to_string(),
-        );
         self.outputs.deliver(
             global,
             &WithReading::new(&outcome.summary, loaded.as_ref()),
-            || report::teaching::page(&outcome, &teacher, &trainee.to_string()),
+            || report::teaching::page(&outcome, &teacher.name, &trainee.to_string()),
             || {
                 text(&outcome.summary)
                     + &loaded
@@ -150,42 +139,26 @@ impl Trainer {
 
     fn teacher(
         &self,
-        runtime: &Runtime,
+        session: &Session,
         progress: &Progress,
         seed: u64,
-    ) -> anyhow::Result<(Box<dyn Teacher>, Option<Loaded>)> {
+    ) -> anyhow::Result<(Classifier, Option<Loaded>)> {
         let load = |target| {
             self.data
                 .as_ref()
                 .map(|path| data::load(path, &self.reading.read_options_or(target)))
                 .transpose()
         };
-        let teacher: Box<dyn Teacher> = match &self.teacher {
-            Some(Address::File(path)) => Box::new(Model::load(path)?),
-            Some(address) => {
-                let source = runtime.block_on(source::open(address, &self.dial.options()))?;
-                Box::new(SourceTeacher {
-                    runtime: runtime.handle().clone(),
-                    source,
-                })
-            }
-            None => {
-                let loaded =
-                    load(Target::Last)?.ok_or(WrongUsage("give --data or --teacher".to_owned()))?;
-                let data = loaded.dataset()?;
-                progress.step(
-                    0,
-                    1,
-                    format!("Fitting {} to {} rows", self.teacher_learner, data.rows()),
-                );
-                return Ok((
-                    Box::new(Model::fit(self.teacher_learner, &data, seed)?),
-                    Some(loaded),
-                ));
-            }
-        };
-        let loaded = load(Target::IfPresent(teacher.subject()?.target))?;
-        Ok((teacher, loaded))
+        if let Some(address) = &self.teacher {
+            let teacher = session.open(address)?;
+            let target = jobs::teaching::describe(session, &teacher)?.target;
+            return Ok((teacher, load(Target::IfPresent(target))?));
+        }
+        let loaded =
+            load(Target::Last)?.ok_or(WrongUsage("give --data or --teacher".to_owned()))?;
+        let model = jobs::fit::fit(self.teacher_learner, &loaded.dataset()?, seed, progress)?;
+        let name = format!("{} in this process", self.teacher_learner);
+        Ok((Classifier::from_model(name, model), Some(loaded)))
     }
 
     fn settings(&self, global: Global) -> Result<Settings, WrongUsage> {
@@ -217,7 +190,8 @@ impl Trainer {
         } else if matches!(self.trainee, Some(Address::File(_) | Address::Oip { .. })) {
             Some("--trainee takes HOST:PORT or https://HOST:PORT".to_owned())
         } else {
-            (is_remote && self.data.is_none()).then(|| trainer::TeachError::NeedsRows.to_string())
+            (is_remote && self.data.is_none())
+                .then(|| crate::hints::explain(&trainer::TeachError::NeedsRows.into()))
         };
         let method = match self.method {
             Method::Guided => trainer::Method::Guided,

@@ -1,9 +1,8 @@
 use std::cmp::Reverse;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::Args;
 use serde_json::{Map, Value, json};
-use table::UNKNOWN;
 use table::score::Evaluation;
 
 use super::ask::{Answers, Purpose, Question};
@@ -31,19 +30,8 @@ impl Evaluate {
             .target()
             .zip(loaded.labels())
             .context("no column holds the class")?;
-        let shared = truth
-            .classes
-            .codes_in(&labels.classes)
-            .iter()
-            .any(|&code| code != UNKNOWN);
-        ensure!(
-            shared,
-            "the column {target:?} of {} has none of the model's classes, such as {:?}; name the \
-             class with --target",
-            loaded.file(),
-            labels.classes.name(0).unwrap_or_default(),
-        );
-        let evaluation = Evaluation::new(truth, &labels);
+        let evaluation = jobs::predict::evaluate(truth, &labels)
+            .with_context(|| format!("{}, column {target:?}", loaded.file()))?;
         let (low, high) = evaluation.interval();
         let unanswered: usize = evaluation.unanswered.iter().sum();
         if global.json {

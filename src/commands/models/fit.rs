@@ -37,12 +37,7 @@ impl Fit {
         // If some rows had no class, `data` is a copy and the original only takes up memory.
         drop(loaded);
         let progress = Progress::new();
-        progress.step(
-            0,
-            1,
-            format!("Fitting {} to {} rows", self.learner, data.rows()),
-        );
-        let model = model::Model::fit(self.learner, &data, global.seed)?;
+        let model = jobs::fit::fit(self.learner, &data, global.seed, &progress)?;
         model.save(&self.out)?;
         drop(progress);
 

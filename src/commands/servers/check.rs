@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use clap::Args;
 use formats::read::Target as ClassColumn;
 use source::{Address, Description, SourceError};
-use table::{Kind, UNKNOWN};
+use table::matching::{Comparison, abridged, match_classes};
 use transport::{CallError, Cause, DialOptions, Peer, Security};
 
 use super::lifetime;
@@ -175,47 +175,41 @@ impl Arguments {
     ) -> Result<(), Fault> {
         let options = (self.reading).read_options_or(ClassColumn::IfPresent(theirs.target.clone()));
         let loaded = data::load(path, &options).map_err(|error| Fault::new("file", error))?;
-        let (ours, file) = (loaded.table().schema(), path.display());
+        let (file, classes) = (
+            path.display(),
+            loaded.labels().map(|labels| &labels.classes),
+        );
         let mismatch = |problem: String| Err(Fault::new("schema", problem));
 
-        let partners = theirs.schema.names().partners_in(ours.names());
-        let mut lacking = Vec::new();
-        for (field, partner) in theirs.schema.fields().iter().zip(&partners) {
-            match partner.map(|column| &ours.fields()[column].kind) {
-                None => lacking.push(field.name.as_str()),
-                Some(Kind::Categorical(_)) if field.categories().is_none() => {
-                    findings.push(format!(
-                        "{:?} holds words in {file}; those will count as unknown.",
-                        field.name
-                    ));
-                }
-                Some(_) => {}
-            }
+        let comparison = Comparison::new(loaded.table(), classes, theirs);
+        for name in &comparison.columns_of_another_kind {
+            findings.push(format!("{name:?} is of another kind in {file}; values that it cannot read will count as unknown."));
         }
+        let lacking = &comparison.columns_only_theirs;
         if !lacking.is_empty() {
             return mismatch(format!(
                 "{file} lacks {} of the source's {} columns, which would count as unknown: {}; \
                  match them with --rename OLD=NEW",
                 lacking.len(),
-                partners.len(),
-                some_of(&lacking)
+                theirs.schema.len(),
+                abridged(lacking)
             ));
         }
-        let unreadable = loaded.table().unreadable_in(&theirs.schema);
+        let unreadable = [
+            comparison.columns_unreadable,
+            comparison.columns_without_common_category,
+        ]
+        .concat();
         if !unreadable.is_empty() {
             return mismatch(format!(
                 "the source can read no value of {} in {file}; spell them as it does, or give --type",
-                some_of(&Vec::from_iter(unreadable.iter().map(String::as_str)))
+                abridged(&unreadable)
             ));
         }
-        if let Some(labels) = loaded.labels()
-            && theirs.lists_classes()
-            && (labels.classes.codes_in(&theirs.classes).iter()).all(|&code| code == UNKNOWN)
+        if let Some(Err(unmatched)) = classes.map(|ours| match_classes(ours, &theirs.classes, &[]))
         {
-            let classes: Vec<&str> = theirs.classes.iter().map(String::as_str).collect();
             return mismatch(format!(
-                "{file} has none of the source's classes: {}; check --target and their spelling",
-                some_of(&classes)
+                "the source has {unmatched}; check --target and their spelling"
             ));
         }
         if theirs.lists_columns() {
@@ -236,10 +230,4 @@ fn summary(description: &Description) -> String {
         count(description.classes.len()),
         count(description.schema.len())
     )
-}
-
-fn some_of(names: &[&str]) -> String {
-    const SHOWN: usize = 8;
-    let more = if names.len() > SHOWN { " and more" } else { "" };
-    format!("{:?}{more}", &names[..names.len().min(SHOWN)])
 }

@@ -5,14 +5,13 @@ mod server;
 
 use std::path::{Path, PathBuf};
 
+use jobs::{RemotePupil, Session};
 use learners::Learner;
 use model::Model;
-use poor_agent::{Own, RemoteCommittee};
+use poor_agent::{Member, Own};
+use table::progress::{Progress, Silent};
 use table::random::seeded;
 use table::{Dataset, split};
-use tokio::runtime::Handle;
-use trainer::driver::RemotePupil;
-use transport::DialOptions;
 
 use crate::LabError;
 use crate::committee::MEMBERS;
@@ -28,9 +27,9 @@ pub struct Stage<'a> {
     pub program: &'a Path,
     /// Where the data, models and report go.
     pub folder: &'a Path,
-    pub runtime: Handle,
+    pub session: &'a Session,
     pub seed: u64,
-    pub progress: &'a dyn Fn(String),
+    pub progress: &'a dyn Progress,
 }
 
 /// A run and its model's accuracy on test rows, in percent.
@@ -83,32 +82,33 @@ impl Stage<'_> {
                     file.as_ref(),
                 ],
             )?;
-            (self.progress)(format!(
+            self.progress.note(&format!(
                 "Member {number} serves {} Car cases on {}",
                 rows.len(),
                 server.address
-            ));
-            members.push((
-                format!("member {number}"),
-                self.runtime
-                    .block_on(source::open(&server.address, &DialOptions::default()))?,
-            ));
+            ))?;
+            members.push(Member {
+                name: format!("member {number}"),
+                source: self.session.open(&server.address)?.source,
+            });
             servers.push(server);
         }
-        let mut committee = RemoteCommittee::new(self.runtime.clone(), members, None);
-        let mut learn = |name, file: &str, method| {
-            (self.progress)(format!("The poor agent asks them, by {name}"));
+        let learn = |name, file: &str, method| {
+            self.progress
+                .note(&format!("The poor agent asks them, by {name}"))?;
             let settings = poor_agent::Settings {
                 method,
                 curve: true,
                 seed: self.seed,
                 ..Default::default()
             };
-            let outcome = poor_agent::learn(
+            let outcome = jobs::committee::learn(
+                self.session,
                 &Own::Labelled(own.clone()),
-                &mut committee,
+                &members,
                 &settings,
-                &|_| {},
+                None,
+                &Silent,
             )?;
             let file = self.folder.join(file);
             outcome.model.save(&file)?;
@@ -154,15 +154,11 @@ impl Stage<'_> {
             let _ = std::fs::remove_file(&file);
             let server =
                 Server::start(self.program, "trainee", &["--out".as_ref(), file.as_ref()])?;
-            (self.progress)(format!(
+            self.progress.note(&format!(
                 "A C4.5 trainee on {} learns the band by {name}",
                 server.address
-            ));
-            let mut pupil = RemotePupil::new(
-                self.runtime.clone(),
-                server.address.clone(),
-                DialOptions::default(),
-            );
+            ))?;
+            let mut pupil = RemotePupil::new(self.session, server.address.clone())?;
             let settings = trainer::Settings {
                 method,
                 examples: EXAMPLES,
@@ -174,7 +170,7 @@ impl Stage<'_> {
                 Some((&training).into()),
                 &mut pupil,
                 &settings,
-                &|round| (self.progress)(format!("  {round}")),
+                self.progress,
             )?;
             Ok(Scored {
                 name,

@@ -22,7 +22,7 @@ use tonic::metadata::AsciiMetadataValue;
 use tonic::{Request, Status};
 use transport::{Attempt, Cause, DialOptions, Peer, Security, Target, pushback};
 
-use crate::{Description, Source, SourceError};
+use crate::{Description, Labelling, Source, SourceError};
 use inputs::{Form, Inputs};
 use outputs::Collector;
 use settings::Settings;
@@ -135,6 +135,8 @@ impl ServedModel {
                 classes: self.settings.classes.clone(),
                 fingerprint: format!("{:x}", digest.finalize()),
                 budget_left: None,
+                gives_balanced_labels: false,
+                foreign: true,
             };
             Ok(Known {
                 description,
@@ -246,7 +248,11 @@ impl Source for ServedModel {
         Ok(self.model().await?.description.clone())
     }
 
-    async fn classify(&self, rows: &Table) -> Result<Labels, SourceError> {
+    async fn classify(&self, rows: &Table, labelling: Labelling) -> Result<Labels, SourceError> {
+        if labelling == Labelling::Balanced {
+            let address = self.address.clone();
+            return Err(SourceError::NoBalancedLabels { address });
+        }
         let known = self.model().await?;
         let rows = inputs::arrange(rows, &known.description.schema)
             .map_err(|problem| self.unusable(problem))?;

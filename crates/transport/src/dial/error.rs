@@ -2,71 +2,11 @@ use std::error::Error;
 use std::time::Duration;
 use std::{fmt, iter};
 
+pub use table::source::{CallError, Cause};
 use tonic::{Code, Status, TimeoutExpired};
 
 use super::Target;
 use crate::pushback;
-
-/// The kind of thing that went wrong with a call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
-    Dns,
-    /// Nothing accepts connections at the address.
-    Port,
-    Tls,
-    /// A certificate is outside its dates.
-    Expiry,
-    Permission,
-    Budget,
-    /// The server does not accept the request as it stands.
-    Request,
-    Timeout,
-    /// The connection broke, or the server is going away.
-    Connection,
-    /// The server is alive and asks to be tried again.
-    NotReady,
-    /// A trainee is in another lesson.
-    Busy,
-    /// The server failed, or is not the kind that was expected.
-    Server,
-}
-
-impl Cause {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Dns => "dns",
-            Self::Port => "port",
-            Self::Tls => "tls",
-            Self::Expiry => "expiry",
-            Self::Permission => "permission",
-            Self::Budget => "budget",
-            Self::Request => "request",
-            Self::Timeout => "timeout",
-            Self::Connection => "connection",
-            Self::NotReady => "not-ready",
-            Self::Busy => "busy",
-            Self::Server => "server",
-        }
-    }
-
-    /// Whether the same call may succeed later with nobody changing anything.
-    pub fn is_passing(self) -> bool {
-        matches!(
-            self,
-            Self::Dns | Self::Port | Self::Timeout | Self::Connection | Self::NotReady
-        )
-    }
-}
-
-/// A call that failed for good.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{address}: {problem}")]
-pub struct CallError {
-    pub address: String,
-    pub cause: Cause,
-    /// What happened and how to fix it.
-    pub problem: String,
-}
 
 /// One failed attempt.
 #[derive(Debug, Clone)]

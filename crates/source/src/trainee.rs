@@ -9,12 +9,13 @@ use proto::limits;
 use proto::v1::teach_request::Step as Asked;
 use proto::v1::teach_response::Step as Answer;
 use proto::v1::{self, TeachRequest, TeachResponse, trainee_client::TraineeClient};
-use source::Address;
 use table::{Dataset, Labels, Names, Schema, Table};
 use tokio::sync::{Mutex, mpsc};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Request, Status, Streaming};
 use transport::{Attempt, CallError, DialOptions, Peer};
+
+use crate::{Address, SourceError};
 
 /// Leaves room in a message for the labels.
 const ROWS_BYTES: usize = limits::MESSAGE_BYTES * 3 / 4;
@@ -22,16 +23,6 @@ const ROWS_BYTES: usize = limits::MESSAGE_BYTES * 3 / 4;
 const TIME_PER_FIT: Duration = Duration::from_secs(20);
 const TIME_PER_ROW: Duration = Duration::from_millis(5);
 const LONGEST_LESSON: Duration = Duration::from_secs(24 * 3600);
-
-#[derive(Debug, thiserror::Error)]
-pub enum RemoteError {
-    #[error(transparent)]
-    Call(#[from] CallError),
-    #[error("{0} is not the address of a trainee; give HOST:PORT or https://HOST:PORT")]
-    NotATrainee(String),
-    #[error("the trainee at {address} gave a faulty answer: {problem}")]
-    BadReply { address: String, problem: String },
-}
 
 /// A lesson in progress. Dropping it abandons the lesson.
 pub struct RemoteTrainee {
@@ -52,9 +43,12 @@ impl RemoteTrainee {
         schema: &Schema,
         target: &str,
         classes: &Names,
-    ) -> Result<Self, RemoteError> {
+    ) -> Result<Self, SourceError> {
         let Address::Grpc(server) = address else {
-            return Err(RemoteError::NotATrainee(address.to_string()));
+            return Err(SourceError::Unusable {
+                address: address.to_string(),
+                problem: "a trainee is at HOST:PORT or https://HOST:PORT".to_owned(),
+            });
         };
         let open = v1::Open {
             columns: proto::encode_schema(schema),
@@ -76,7 +70,7 @@ impl RemoteTrainee {
     }
 
     /// Adds examples to those sent before. It does not wait: a refusal shows at the next call.
-    pub async fn train(&mut self, examples: &Dataset) -> Result<(), RemoteError> {
+    pub async fn train(&mut self, examples: &Dataset) -> Result<(), SourceError> {
         self.classes = self.classes.union(examples.classes());
         self.examples += examples.rows();
         let mut codes = examples.codes();
@@ -96,7 +90,7 @@ impl RemoteTrainee {
     }
 
     /// The trainee's answers, from every example so far. There must have been at least one.
-    pub async fn test(&mut self, questions: &Table) -> Result<Labels, RemoteError> {
+    pub async fn test(&mut self, questions: &Table) -> Result<Labels, SourceError> {
         let chunks = self.chunks(questions);
         let counts: Vec<usize> = chunks.iter().map(|rows| rows.count as usize).collect();
         let test = |rows| Asked::Test(v1::Test { rows: Some(rows) });
@@ -116,7 +110,7 @@ impl RemoteTrainee {
     }
 
     /// Ends the lesson. Once this returns, the trainee has stored its model.
-    pub async fn finish(self) -> Result<(), RemoteError> {
+    pub async fn finish(self) -> Result<(), SourceError> {
         let finish = [Asked::Finish(v1::Finish {})];
         match self.ask(&finish, self.time_for(0)).await?[..] {
             [Answer::Finished(_)] => Ok(()),
@@ -157,8 +151,8 @@ impl RemoteTrainee {
         TIME_PER_FIT + TIME_PER_ROW.mul_f64((self.examples + questions) as f64)
     }
 
-    fn faulty(&self, problem: impl ToString) -> RemoteError {
-        RemoteError::BadReply {
+    fn faulty(&self, problem: impl ToString) -> SourceError {
+        SourceError::BadReply {
             address: self.peer.target().to_string(),
             problem: problem.to_string(),
         }

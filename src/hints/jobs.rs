@@ -1,0 +1,46 @@
+//! Fixes for the errors of the jobs.
+
+use jobs::JobError;
+use poor_agent::AgentError;
+use trainer::TeachError;
+
+pub fn job(error: &JobError) -> Option<String> {
+    let hint = match error {
+        JobError::MissingColumns(_) => {
+            "add them, match them with --rename OLD=NEW, or take them as unknown with --allow-missing"
+        }
+        JobError::OtherClasses(_) => "name the class with --target",
+        JobError::ImpossibleQuorum { .. } => "lower --min-members",
+        JobError::State(_) => "fix that, or choose another --state folder",
+        _ => return None,
+    };
+    Some(hint.to_owned())
+}
+
+pub fn committee(error: &AgentError) -> Option<String> {
+    let hint = match error {
+        AgentError::NoCommonColumn { .. } => {
+            "rename your columns to match with --rename, or leave the member out"
+        }
+        AgentError::UnmatchedClasses { .. } => {
+            "check --target, spell the classes alike, or give --unlabelled if your rows have no class"
+        }
+        AgentError::UnknownColumn(_) => "correct --send, or --keep the column",
+        AgentError::NoQuorum { .. } => "bring the others back or lower --min-members",
+        AgentError::PaperNeedsClasses => "drop --method paper or --unlabelled",
+        AgentError::NotExtendable => "give --extend a model from --method paper",
+        _ => return None,
+    };
+    Some(hint.to_owned())
+}
+
+pub fn teaching(error: &TeachError) -> Option<String> {
+    let hint = match error {
+        TeachError::NeedsRows => "give --data with some typical rows (classes are optional)",
+        TeachError::NoCommonColumn(_) => "rename yours to match with --rename",
+        TeachError::NoExamples => "give --data with more varied rows",
+        TeachError::Unreadable(_) => "spell yours as it does, give --type, or --drop the column",
+        _ => return None,
+    };
+    Some(hint.to_owned())
+}
