@@ -15,6 +15,7 @@ mod names;
 mod probabilities;
 pub mod progress;
 pub mod random;
+mod round;
 mod schema;
 pub mod score;
 pub mod screen;
@@ -28,6 +29,7 @@ pub use dataset::{Dataset, Labels};
 pub use error::TableError;
 pub use names::Names;
 pub use probabilities::{Probabilities, argmax};
+pub use round::roundest;
 pub use schema::{Field, Kind, Schema};
 pub use table::{Cell, Column, Table};
 

@@ -15,8 +15,9 @@ use rand::seq::IndexedRandom;
 use table::random::{Random, permutation};
 use table::{Column, Table, TableError};
 
+pub use crate::Seen;
 use margin::Margin;
-pub use space::{Seen, from_quantiles, whole_space};
+pub use space::{from_quantiles, whole_space};
 
 /// A larger table is sampled down to this, which bounds the neighbour search.
 const MAX_ANCHORS: usize = 5_000;
@@ -90,7 +91,19 @@ impl Sampler {
         seen: &mut Seen,
         random: &mut Random,
     ) -> Result<Probes, TableError> {
-        self.draw_while(count, random, |digest| seen.insert(digest))
+        let mut kept = self.draw(0, random)?;
+        while kept.anchors.len() < count {
+            let missing = count - kept.anchors.len();
+            let drawn = self.draw(missing.max(PATIENCE), random)?;
+            let new = seen.admit(&drawn.table, missing);
+            if new.is_empty() {
+                break;
+            }
+            kept.table.append(&drawn.table.take(&new));
+            kept.anchors
+                .extend(new.iter().map(|&row| drawn.anchors[row]));
+        }
+        Ok(kept)
     }
 
     /// Each probe has an anchor of its own choosing, so the order says nothing about the table.

@@ -1,7 +1,5 @@
 //! The space of possible rows: its size, all of it, draws from it, and which rows have come up.
 
-use std::collections::HashMap;
-
 use rand::RngExt;
 use table::random::Random;
 use table::{Column, Field, Schema, Table, TableError, UNKNOWN};
@@ -108,33 +106,4 @@ pub(super) fn digests(table: &Table) -> Vec<u64> {
         }
     }
     digests
-}
-
-/// Numbers distinct rows of one schema in the order they first come up.
-#[derive(Default, Clone)]
-pub struct Seen(HashMap<u64, usize>);
-
-impl Seen {
-    /// The positions of the first `limit` rows that have not come up before, which now have.
-    pub fn admit(&mut self, rows: &Table, limit: usize) -> Vec<usize> {
-        let new = digests(rows)
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, digest)| self.insert(digest));
-        new.map(|(row, _)| row).take(limit).collect()
-    }
-
-    /// Each row's number, if it has come up.
-    pub fn find(&self, rows: &Table) -> Vec<Option<usize>> {
-        digests(rows)
-            .iter()
-            .map(|digest| self.0.get(digest).copied())
-            .collect()
-    }
-
-    /// Whether the row is new.
-    pub(super) fn insert(&mut self, digest: u64) -> bool {
-        let next = self.0.len();
-        *self.0.entry(digest).or_insert(next) == next
-    }
 }
