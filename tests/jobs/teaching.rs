@@ -338,6 +338,6 @@ fn a_column_of_another_kind_is_never_blanked_in_silence() {
         &digits,
         "--dry-run",
     ]);
-    assert!(asking.stderr.contains("(see --type): joined"), "{asking:?}");
+    assert!(asking.stderr.contains("their values: joined"), "{asking:?}");
     assert!(asking.ok().starts_with("size\n"));
 }

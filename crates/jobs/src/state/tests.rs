@@ -95,10 +95,13 @@ fn settings() -> Settings {
     }
 }
 
-/// The fingerprint of the model that a run ends in.
+/// The fingerprint of a copy of the members.
 fn learn(members: &[&Member], state: Option<&Path>) -> String {
     let members: Vec<Member> = members.iter().copied().cloned().collect();
-    let (session, own) = (Session::new(Default::default()), Own::Labelled(cases()));
+    let (session, own) = (
+        Session::new(Default::default()),
+        Own::Unlabelled(cases().table().clone()),
+    );
     let outcome = crate::committee::learn(&session, &own, &members, &settings(), state, &Silent);
     outcome.unwrap().model.fingerprint().to_owned()
 }
