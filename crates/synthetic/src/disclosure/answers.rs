@@ -4,7 +4,10 @@ use serde::Serialize;
 use table::Labels;
 use table::score::wilson;
 
-use super::Estimate;
+use super::{Estimate, Leak};
+
+/// The widest gap that the default learner promises on any table.
+const PROMISED: f64 = 0.12;
 
 /// How often answers are right about the model's own rows, and about strangers.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -18,6 +21,11 @@ pub struct Gap {
 }
 
 impl Gap {
+    /// How much the gap shows.
+    pub fn leak(&self) -> Leak {
+        Leak::of(self.difference, 0.0, PROMISED)
+    }
+
     /// Each side is its right answers and its rows. `None` if a side has no rows.
     fn new(own: (usize, usize), strangers: (usize, usize)) -> Option<Self> {
         let side = |(right, rows): (usize, usize)| {

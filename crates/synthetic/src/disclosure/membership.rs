@@ -13,8 +13,8 @@ use table::random::{Random, permutation};
 use table::score::auc;
 use table::{Column, Labels, Table, UNKNOWN};
 
-use super::Estimate;
 use super::nearness::{Points, rank, sorted_numbers};
+use super::{Estimate, Leak};
 use crate::digest::digests;
 
 /// The most people scored on each side, which keeps the cost linear in the rows.
@@ -26,6 +26,9 @@ const BINS: f64 = 10.0;
 /// Splits are repeated until about so many of the sender's rows have been scored.
 const ENOUGH_PEOPLE: usize = 600;
 const MAX_SPLITS: usize = 12;
+
+/// The highest AUC that the defaults promise on any table.
+const PROMISED: f64 = 0.65;
 
 /// A way to score a person.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -181,10 +184,39 @@ impl Membership {
         &self.findings
     }
 
+    /// How much the strongest test shows.
+    pub fn leak(&self) -> Leak {
+        Leak::of(self.strongest().auc, 0.5, PROMISED)
+    }
+
+    /// The result in plain words.
+    pub fn sentence(&self) -> String {
+        let Estimate { value, interval } = self.strongest().auc;
+        let [value, low, high] = [value, interval.0, interval.1].map(|share| 100.0 * share);
+        format!(
+            "Shown two people, one of them from your table, the best of {} tests on the rows sent picks the right one {value:.0}% of the time (95% interval {low:.0}% to {high:.0}%; a guess has 50%). That is {}.",
+            self.findings.len(),
+            self.leak()
+        )
+    }
+
     /// The result of the test that found most.
     pub fn strongest(&self) -> Finding {
         self.findings[table::argmax(self.findings.iter().map(|it| it.auc.value)) as usize]
     }
+}
+
+/// Each score less the mean of its class, so that how often a class was sent counts for nothing.
+fn centred(mut scores: Vec<f64>, classes: &[u32]) -> Vec<f64> {
+    let mut totals: HashMap<u32, (f64, f64)> = HashMap::new();
+    for (score, &class) in scores.iter().zip(classes) {
+        let (sum, count) = totals.entry(class).or_default();
+        (*sum, *count) = (*sum + score, *count + 1.0);
+    }
+    for (score, class) in scores.iter_mut().zip(classes) {
+        *score -= totals[class].0 / totals[class].1;
+    }
+    scores
 }
 
 /// Hanley and McNeil's interval for an AUC from so many people on each side.
@@ -302,19 +334,11 @@ impl Rows {
         let ratio = |received: f64, real: f64| {
             ((received / sizes[0] + half) / (real / sizes[1] + half)).ln()
         };
-        // How common the class is counts in every column's ratio, and is taken out again.
-        let class_keys = |_| {
-            std::array::from_fn(|side| {
-                (0..self.tables()[side].rows())
-                    .map(|row| class(side, row))
-                    .collect()
-            })
-        };
-        let of_class = self.summed(1, class_keys, ratio);
-        let of_columns = self.summed(columns, keys, ratio).into_iter().zip(of_class);
-        of_columns
-            .map(|(sum, class)| sum - columns as f64 * class)
-            .collect()
+        let scores = self.summed(columns, keys, ratio);
+        match classes {
+            Some([.., of_people]) => centred(scores, of_people),
+            None => scores,
+        }
     }
 
     fn exact_values(&self) -> Vec<f64> {

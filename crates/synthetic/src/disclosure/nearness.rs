@@ -92,15 +92,21 @@ impl Points {
             .collect()
     }
 
+    #[inline(always)]
     fn distance(&self, a: &[[u8; BLOCK]], b: &[[u8; BLOCK]]) -> u32 {
         let (a, b) = (a.split_at(self.ranks), b.split_at(self.ranks));
         sum(a.0, b.0, u8::abs_diff) + MISMATCH * sum(a.1, b.1, |a, b| u8::from(a != b))
     }
 }
 
+/// A sum for each lane lets the compiler use vectors. None overflows below a million columns.
+#[inline(always)]
 fn sum(a: &[[u8; BLOCK]], b: &[[u8; BLOCK]], cost: impl Fn(u8, u8) -> u8) -> u32 {
-    let block = |(a, b): (&[u8; BLOCK], &[u8; BLOCK])| -> u32 {
-        a.iter().zip(b).map(|(&a, &b)| u32::from(cost(a, b))).sum()
-    };
-    a.iter().zip(b).map(block).sum()
+    let mut sums = [0_u32; BLOCK];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..BLOCK {
+            sums[lane] = sums[lane].wrapping_add(cost(a[lane], b[lane]).into());
+        }
+    }
+    sums.into_iter().fold(0, u32::wrapping_add)
 }

@@ -59,6 +59,12 @@ impl Blur {
         (2 * self.many).max(2 * self.rows as usize)
     }
 
+    /// How many times a column's spread its bounds may lie further out, at random, in a table of
+    /// so many `rows`. Otherwise a value beyond them would mark a stranger.
+    pub fn slack(&self, rows: usize) -> f64 {
+        (3.0 * (self.rows / rows as f64).powi(2)).min(2.0)
+    }
+
     /// Whether `count` reaches a threshold that lies at random up to `ramp` above the least. A
     /// fixed threshold would let one row decide what is drawn.
     pub fn is_enough(&self, count: usize, ramp: f64, random: &mut Random) -> bool {
@@ -75,7 +81,7 @@ impl Blur {
         }
         let near = |count: &usize| (self.few + 1..=self.few + SPREAD).contains(count);
         let per_row = counts.filter(near).sum::<usize>() as f64 / rows.max(1) as f64;
-        (2.0 * (per_row / BUDGET).sqrt() - SPREAD as f64).clamp(0.0, rows as f64 * 0.75)
+        (3.0 * (per_row / BUDGET).sqrt() - 1.5 * SPREAD as f64).max(0.0)
     }
 }
 
@@ -98,7 +104,7 @@ mod tests {
     #[test]
     fn only_counts_near_the_least_call_for_a_ramp() {
         assert_eq!(PRIVATE.ramp([1, 2, 40, 57].into_iter(), 100), 0.0);
-        // Each row has six such categories: 2 sqrt(6 / 0.06) - 6.
-        assert!((PRIVATE.ramp([5; 120].into_iter(), 100) - 14.0).abs() < 1e-9);
+        // Each row has six such categories: 3 sqrt(6 / 0.06) - 9.
+        assert!((PRIVATE.ramp([5; 120].into_iter(), 100) - 21.0).abs() < 1e-9);
     }
 }

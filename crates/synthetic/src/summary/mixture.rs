@@ -11,7 +11,7 @@ use super::stored::Component;
 use crate::normal;
 
 /// Shares are smoothed as if so many rows had followed the prior exactly.
-const PRIOR_ROWS: f64 = 2.0;
+const PRIOR_ROWS: f64 = 3.0;
 /// Categories that are only listed keep at least this part of their prior, so that they are asked about.
 const LISTED_FLOOR: f64 = 0.2;
 const MAX_FACTORS: usize = 4;
@@ -45,7 +45,7 @@ pub fn components(
                 let counts = columns
                     .iter()
                     .map(|column| column.counts(rows.iter().copied()));
-                shares(&Vec::from_iter(counts), &pooled, blur, random)
+                shares(&Vec::from_iter(counts), rows.len(), &pooled, blur, random)
             };
             components.push(Component {
                 class: group.class.clone(),
@@ -67,7 +67,8 @@ pub fn pooled(columns: &[Binned], blur: &Blur, random: &mut Random) -> Vec<Vec<f
         .iter()
         .map(|column| column.counts(0..column.of_row.len()));
     let priors: Vec<Vec<f64>> = columns.iter().map(prior).collect();
-    shares(&Vec::from_iter(counts), &priors, blur, random)
+    let rows = columns.first().map_or(0, |column| column.of_row.len());
+    shares(&Vec::from_iter(counts), rows, &priors, blur, random)
 }
 
 fn prior(column: &Binned) -> Vec<f64> {
@@ -95,18 +96,15 @@ fn with_listed(mut shares: Vec<Vec<f64>>, columns: &[Binned]) -> Vec<Vec<f64>> {
     shares
 }
 
-/// By column, noisy shares from `counts`, smoothed towards the `priors`.
+/// By column, noisy shares from the `counts` of so many `rows`, smoothed towards the `priors`.
+/// Rows without a bin follow the prior.
 fn shares(
     counts: &[Vec<usize>],
+    rows: usize,
     priors: &[Vec<f64>],
     blur: &Blur,
     random: &mut Random,
 ) -> Vec<Vec<f64>> {
-    let rows = counts
-        .iter()
-        .map(|counts| counts.iter().sum())
-        .max()
-        .unwrap_or(0);
     let occupied = |counts: &Vec<usize>| counts.iter().filter(|&&count| count > 0).count();
     let figures: usize = counts.iter().map(|it| occupied(it).saturating_sub(1)).sum();
     let ratio = blur.noise_ratio(figures as f64, rows);
@@ -116,21 +114,20 @@ fn shares(
             let deviation = (ratio * (count + blur.few as f64)).sqrt();
             (count + deviation * normal::draw(random)).max(0.0)
         };
-        smoothed(
-            counts.iter().map(noisy).collect(),
-            rows as f64 / (1.0 + ratio),
-            prior,
-        )
+        let without_bin = (rows - counts.iter().sum::<usize>()).saturating_sub(blur.few);
+        let worth = |rows: usize| rows as f64 / (1.0 + ratio);
+        let weights = (worth(rows - without_bin), PRIOR_ROWS + worth(without_bin));
+        smoothed(counts.iter().map(noisy).collect(), prior, weights)
     };
     counts.iter().zip(priors).map(of_column).collect()
 }
 
-/// The mean of a Dirichlet posterior, for `counts` that are worth so many `rows`.
-fn smoothed(counts: Vec<f64>, rows: f64, prior: &[f64]) -> Vec<f64> {
+/// The mean of a Dirichlet posterior. `worth` says how many rows the counts and the prior stand for.
+fn smoothed(counts: Vec<f64>, prior: &[f64], worth: (f64, f64)) -> Vec<f64> {
     let pairs = normalised(counts).into_iter().zip(prior);
     normalised(
         pairs
-            .map(|(share, prior)| rows * share + PRIOR_ROWS * prior)
+            .map(|(share, prior)| worth.0 * share + worth.1 * prior)
             .collect(),
     )
 }
@@ -188,8 +185,14 @@ mod tests {
 
     #[test]
     fn few_rows_leave_shares_near_the_prior() {
-        assert_eq!(smoothed(vec![9.0, 0.0], 2.0, &[0.5, 0.5]), [0.75, 0.25]);
-        assert_eq!(smoothed(vec![0.0, 0.0], 2.0, &[0.25, 0.75]), [0.25, 0.75]);
+        assert_eq!(
+            smoothed(vec![9.0, 0.0], &[0.5, 0.5], (2.0, 2.0)),
+            [0.75, 0.25]
+        );
+        assert_eq!(
+            smoothed(vec![0.0, 0.0], &[0.25, 0.75], (2.0, 2.0)),
+            [0.25, 0.75]
+        );
     }
 
     #[test]
@@ -198,6 +201,7 @@ mod tests {
             let mut random = table::random::seeded(0, 0);
             shares(
                 &[counts],
+                50,
                 &[vec![0.5, 0.5]],
                 &Blur::OF_QUANTILES,
                 &mut random,

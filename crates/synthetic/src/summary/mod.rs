@@ -41,20 +41,28 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Summarises private rows, without classes.
+    /// Summarises private rows; class by class if there are `labels`, and then the classes with few
+    /// rows together.
+    ///
+    /// It also draws the categories that the `outside` schemas list, such as members' descriptions.
+    /// Those that few own rows have are drawn as if none had them.
+    pub fn new(table: &Table, labels: Option<&Labels>, outside: &[&Schema]) -> Self {
+        Self::fit(table, labels, None, outside, Blur::private(table))
+    }
+
+    /// [`Summary::new`] without classes or lists.
     pub fn of(table: &Table) -> Self {
         Self::of_listed(table, &[])
     }
 
-    /// As [`Summary::of`], and also draws the categories that the `outside` schemas list, such as
-    /// members' descriptions. Those that few own rows have are drawn as if none had them.
+    /// [`Summary::new`] without classes.
     pub fn of_listed(table: &Table, outside: &[&Schema]) -> Self {
-        Self::fit(table, None, None, outside, Blur::private(table))
+        Self::new(table, None, outside)
     }
 
-    /// Summarises private rows class by class. Classes with few rows are summarised together.
+    /// [`Summary::new`] without lists.
     pub fn by_class(table: &Table, labels: &Labels) -> Self {
-        Self::fit(table, Some(labels), None, &[], Blur::private(table))
+        Self::new(table, Some(labels), &[])
     }
 
     /// Summarises, class by class and without noise, rows that are no secret, such as earlier
@@ -152,6 +160,14 @@ impl Summary {
     /// The table's columns with only the categories that can be drawn, sorted by name.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    /// Whether so many rows have this class that it is summarised on its own.
+    pub fn has_class(&self, name: &str) -> bool {
+        self.stored
+            .components
+            .iter()
+            .any(|it| it.class.as_deref() == Some(name))
     }
 
     /// Each numeric column's rounded bounds. A few real values may lie beyond them.

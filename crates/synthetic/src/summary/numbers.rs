@@ -68,16 +68,18 @@ fn cut(sorted: &[f64], decimals: Option<u8>, blur: &Blur, random: &mut Random) -
     }
     let bin_rows = blur.bin_rows().max(sorted.len() / MAX_RANGES);
     let least = bin_rows.min(sorted.len() / 4).max(blur.many);
+    let ramp = least.max((blur.rows as usize).min(sorted.len() / 2));
+    let slack = blur.slack(sorted.len());
     let (mut masses, mut rest) = (Vec::new(), Vec::new());
     for tied in sorted.chunk_by(|a, b| a == b) {
-        if tied.len() >= least && tied.len() >= least + random.random_range(0..least) {
+        if tied.len() >= least && tied.len() >= least + random.random_range(0..ramp) {
             masses.push(tied[0]);
         } else {
             rest.extend(tied);
         }
     }
     if decimals == Some(0) {
-        let (low, high) = bounds(sorted, &masses, blur, random);
+        let (low, high) = bounds(sorted, &masses, slack, blur, random);
         let (low, high) = (low.ceil(), high.floor());
         if (0.0..=MAX_WHOLE_SPAN).contains(&(high - low)) {
             let level = |step: u32| Bin::Value(low + f64::from(step));
@@ -87,8 +89,12 @@ fn cut(sorted: &[f64], decimals: Option<u8>, blur: &Blur, random: &mut Random) -
     let mut bins: Vec<Bin> = masses.iter().copied().map(Bin::Value).collect();
     let ramp = blur.rows.min(sorted.len() as f64 / 2.0);
     if masses.is_empty() || blur.is_enough(rest.len(), ramp, random) {
-        let bounds = bounds(&rest, &masses, blur, random);
-        bins.extend(ranges(&rest, bounds, bin_rows, blur.few, random));
+        let bounds = bounds(&rest, &masses, slack, blur, random);
+        if sorted.len() < blur.bin_rows() && bounds.0 < bounds.1 {
+            bins.push(Bin::Range(bounds.0, bounds.0.midpoint(bounds.1), bounds.1));
+        } else {
+            bins.extend(ranges(&rest, bounds, bin_rows, blur.few, random));
+        }
     } else if masses == [0.0] {
         // Whether a few rows have another value must not show.
         return flag();
@@ -99,9 +105,15 @@ fn cut(sorted: &[f64], decimals: Option<u8>, blur: &Blur, random: &mut Random) -
 }
 
 /// Round bounds that no extreme value moves. From a rank some way in from each end, they reach out
-/// about as far as evenly spread values would. They pass neither zero nor a point mass unless
+/// about as far as evenly spread values would, and up to `slack` spreads more. They pass neither zero nor a point mass unless
 /// more than a few values do.
-fn bounds(sorted: &[f64], masses: &[f64], blur: &Blur, random: &mut Random) -> (f64, f64) {
+fn bounds(
+    sorted: &[f64],
+    masses: &[f64],
+    slack: f64,
+    blur: &Blur,
+    random: &mut Random,
+) -> (f64, f64) {
     let last = sorted.len() - 1;
     let few = blur.few.min(last / 2);
     let inset = few + (random.random::<f64>() * blur.rows.min(last as f64 / 8.0)) as usize;
@@ -110,15 +122,16 @@ fn bounds(sorted: &[f64], masses: &[f64], blur: &Blur, random: &mut Random) -> (
     let spread = if high > low { high - low } else { high.abs() };
     let spread = spread.min(f64::MAX / 16.0);
     let gap = spread * ((inset + 1) as f64 / (last - 2 * inset).max(1) as f64).min(1.0);
-    let (near, far) = (gap / 2.0, 3.0 * gap + spread / 10.0);
+    let [below, above] = [0; 2].map(|_| gap / 2.0 + slack * spread * random.random::<f64>());
+    let window = 2.5 * gap + spread / 10.0;
     let within =
         |from: f64, to: f64| roundest(from.clamp(f64::MIN, f64::MAX), to.clamp(f64::MIN, f64::MAX));
     let barriers = || masses.iter().copied().chain([0.0]);
     let floors = barriers().filter(|&barrier| barrier <= sorted[few]);
     let ceilings = barriers().filter(|&barrier| barrier >= sorted[last - few]);
     (
-        floors.fold(within(low - far, low - near), f64::max),
-        ceilings.fold(within(high + near, high + far), f64::min),
+        floors.fold(within(low - below - window, low - below), f64::max),
+        ceilings.fold(within(high + above, high + above + window), f64::min),
     )
 }
 
@@ -181,9 +194,9 @@ mod tests {
         let mut ages: Vec<f64> = (31..=71).map(f64::from).collect();
         (ages[0], ages[40]) = (-900.0, 117.0);
         // From 33 and 69 the gap is 36 * 3 / 36, so the windows reach from 1.5 to 12.6 further out.
-        let found = bounds(&ages, &[], &Blur::OF_QUANTILES, &mut seeded(0, 0));
+        let found = bounds(&ages, &[], 0.0, &Blur::OF_QUANTILES, &mut seeded(0, 0));
         assert_eq!(found, (30.0, 80.0));
-        let capped = bounds(&ages, &[69.0], &Blur::OF_QUANTILES, &mut seeded(0, 0));
+        let capped = bounds(&ages, &[69.0], 0.0, &Blur::OF_QUANTILES, &mut seeded(0, 0));
         assert_eq!(capped, (30.0, 69.0));
     }
 }
