@@ -36,3 +36,23 @@ pub(crate) fn sift<T: Copy>(items: &mut Vec<T>, mut keep: impl FnMut(&mut T) -> 
     }
     items.truncate(kept);
 }
+
+/// Moves the items that pass to the front, keeping their order, and counts them. `spare` is
+/// working space of at least their length.
+#[inline]
+pub(crate) fn partition<T: Copy>(
+    items: &mut [T],
+    spare: &mut [T],
+    passes: impl Fn(&T) -> bool,
+) -> usize {
+    let mut passed = 0;
+    for at in 0..items.len() {
+        let item = items[at];
+        // Writing both ways spares a branch that cannot be predicted.
+        (items[passed], spare[at - passed]) = (item, item);
+        passed += usize::from(passes(&item));
+    }
+    let failed = items.len() - passed;
+    items[passed..].copy_from_slice(&spare[..failed]);
+    passed
+}

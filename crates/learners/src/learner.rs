@@ -3,48 +3,95 @@ use std::str::FromStr;
 
 use table::Dataset;
 
+use crate::boosted::{self, Boosted};
 use crate::forest::{self, Forest};
 use crate::ib2::Ib2;
 use crate::lid::Lid;
 use crate::scorecard::Scorecard;
 use crate::svm::{self, Svm};
-use crate::{Body, c45, indie};
+use crate::{Body, SoftTargets, c45, indie, self_distilled};
 
 /// A way to make a model from labelled rows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Learner {
+    /// Lazy Induction of Descriptions.
     Lid,
+    /// Rules for each class.
     Indie,
+    /// Nearest neighbour.
     Ib2,
+    /// A C4.5 decision tree.
     C45,
+    /// A random forest.
     Forest,
+    /// Multinomial logistic regression.
     Scorecard,
+    /// A support vector machine.
     Svm,
+    /// Gradient-boosted trees.
+    Boosted,
+    /// Boosted trees fitted to held-out probabilities, so that they do not memorise.
+    #[default]
+    SelfDistilled,
 }
 
+/// What a model may give away about the rows that it was fitted to. It displays as a clause.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Memorisation {
+    /// It answers about them as it does about strangers.
+    Guarded,
+    /// It was fitted to their classes, and may be right about them more often than about strangers.
+    Unguarded,
+    /// It holds some or all of them, as well.
+    StoresRows,
+}
+
+impl fmt::Display for Memorisation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Guarded => "it answers about its own rows as it does about strangers",
+            Self::Unguarded => {
+                "it can memorise its rows, so its answers may give away a known person's class"
+            }
+            Self::StoresRows => {
+                "it stores rows, and its answers may give away a known person's class"
+            }
+        })
+    }
+}
+
+/// Why a learner cannot fit a table.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum FitError {
+    /// No row has a class.
     #[error("there is no row with a class to learn from")]
     NoRows,
+    /// The class is the only column.
     #[error("there is no column to learn from besides the class")]
     NoColumns,
+    /// The fit would take too long.
     #[error(
-        "{learner} takes at most {most} rows and this table has {rows}; use fewer, or the forest learner"
+        "{learner} takes at most {most} rows and this table has {rows}; use fewer, or another learner"
     )]
     TooManyRows {
+        /// The learner that refused.
         learner: Learner,
+        /// The table's rows.
         rows: usize,
+        /// The learner's limit.
         most: usize,
     },
 }
 
+/// A name that is no learner's.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("there is no learner named {0:?}; choose from {names}", names = Learner::ALL.map(Learner::name).join(", "))]
 pub struct UnknownLearner(String);
 
 impl Learner {
-    pub const ALL: [Self; 7] = [
+    /// Every learner.
+    pub const ALL: [Self; 9] = [
         Self::Lid,
         Self::Indie,
         Self::Ib2,
@@ -52,8 +99,11 @@ impl Learner {
         Self::Forest,
         Self::Scorecard,
         Self::Svm,
+        Self::Boosted,
+        Self::SelfDistilled,
     ];
 
+    /// The name that it is chosen by.
     pub fn name(self) -> &'static str {
         match self {
             Self::Lid => "lid",
@@ -63,6 +113,19 @@ impl Learner {
             Self::Forest => "forest",
             Self::Scorecard => "scorecard",
             Self::Svm => "svm",
+            Self::Boosted => "boosted",
+            Self::SelfDistilled => "self-distilled",
+        }
+    }
+
+    /// What its models may give away about their rows.
+    pub fn memorisation(self) -> Memorisation {
+        match self {
+            Self::SelfDistilled => Memorisation::Guarded,
+            Self::Indie | Self::C45 | Self::Forest | Self::Scorecard | Self::Boosted => {
+                Memorisation::Unguarded
+            }
+            Self::Lid | Self::Ib2 | Self::Svm => Memorisation::StoresRows,
         }
     }
 
@@ -90,6 +153,19 @@ impl Learner {
                 });
             }
             Self::Svm => Body::Svm(Svm::fit(data)),
+            Self::Boosted => {
+                let targets = SoftTargets::from_labels(data.codes(), classes);
+                Body::Boosted(Boosted::fit_soft(
+                    table,
+                    &targets,
+                    &boosted::Params::default(),
+                    seed,
+                ))
+            }
+            Self::SelfDistilled => {
+                let params = self_distilled::Params::for_table(rows, classes);
+                Body::Boosted(self_distilled::fit(data, &params, seed))
+            }
         })
     }
 }

@@ -4,24 +4,46 @@
 //! the schema that it was fitted to.
 
 mod body;
+pub mod boosted;
 pub mod c45;
 pub mod chunks;
 mod counting;
+pub mod distilled;
 pub mod forest;
+mod histogram;
 pub mod ib2;
 pub mod indie;
+mod lbfgs;
 mod learner;
 pub mod lid;
 mod malformed;
+pub mod points;
+mod rounding;
 pub mod rules;
 #[cfg(test)]
 mod samples;
 pub mod scorecard;
+pub mod self_distilled;
 pub mod student;
 pub mod svm;
+mod targets;
 pub mod tree;
+mod vector;
 pub mod voting;
 
 pub use body::Body;
-pub use learner::{FitError, Learner, UnknownLearner};
+pub use histogram::Binned;
+pub use learner::{FitError, Learner, Memorisation, UnknownLearner};
 pub use malformed::Malformed;
+pub use rounding::LEAST_ROWS;
+pub use targets::SoftTargets;
+
+/// `slope` times each class's score, plus its intercept if it has one.
+fn recalibrated(scores: &[f64], slope: f64, intercepts: &[f64]) -> Vec<f64> {
+    let intercepts = intercepts.iter().chain(std::iter::repeat(&0.0));
+    scores
+        .iter()
+        .zip(intercepts)
+        .map(|(score, intercept)| slope * score + intercept)
+        .collect()
+}

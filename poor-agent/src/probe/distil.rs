@@ -41,9 +41,14 @@ impl Distillery {
         let weight = targets.weight().max(1.0);
         match form {
             Form::Tree => Body::Tree(self.trees.grow(targets, self.max_rules, LEAF_COST * weight)),
-            Form::Scorecard => {
-                Body::Scorecard(Scorecard::fit_soft(&self.rows, targets, PENALTY * weight))
-            }
+            Form::Scorecard => Body::Scorecard(Scorecard::fit_soft(
+                &self.rows,
+                targets,
+                &learners::scorecard::Params {
+                    penalty: PENALTY * weight,
+                    ..Default::default()
+                },
+            )),
         }
     }
 }

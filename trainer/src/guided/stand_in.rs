@@ -47,9 +47,9 @@ impl StandIn {
             Self::Learner(Learner::Ib2) => fitting + answering + comparisons / 2_000,
             Self::Learner(Learner::Svm) => 10 * fitting + answering + comparisons / 200,
             Self::Learner(Learner::Indie) => 20 * fitting + answering,
-            Self::Learner(Learner::Forest | Learner::Lid) => {
-                20 * (fitting + 10 * examples) + 10 * answering
-            }
+            Self::Learner(
+                Learner::Forest | Learner::Lid | Learner::Boosted | Learner::SelfDistilled,
+            ) => 20 * (fitting + 10 * examples) + 10 * answering,
         }
     }
 }

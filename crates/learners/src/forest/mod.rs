@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use rayon::prelude::*;
 use table::random::{Random, seeded};
-use table::{Dataset, Schema, Table};
+use table::{Dataset, Probabilities, Schema, Table};
 
 use crate::chunks::in_chunks;
 use crate::counting::{Case, Ranked};
@@ -78,6 +78,12 @@ impl Forest {
         in_chunks(table.rows(), self.block_rows(), |rows| {
             vote::count(self, table, rows, vote::Until::AllCounted)
         })
+    }
+
+    /// Each class's share of the votes.
+    pub fn probabilities(&self, table: &Table) -> Probabilities {
+        let votes = self.votes(table).into_iter().map(f64::from);
+        Probabilities::from_weights(self.classes, votes.collect())
     }
 
     /// As many rows as keep their values in the processor's cache beside a tree.

@@ -10,7 +10,7 @@ mod step;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use table::{Column, Table};
+use table::{Column, Probabilities, Table};
 
 use crate::chunks::in_chunks;
 use crate::counting::Ranked;
@@ -80,6 +80,24 @@ impl Lid {
         })
     }
 
+    /// Each class's share of the cases left.
+    pub fn probabilities(&self, table: &Table) -> Probabilities {
+        let (columns, classes) = (Vec::from_iter(table.columns()), self.0.cases.classes.len());
+        let counts = in_chunks(table.rows(), 2048, |rows| {
+            let (mut counts, mut scratch) = (vec![0.0; rows.len() * classes], Default::default());
+            for (row, counts) in rows.zip(counts.chunks_mut(classes.max(1))) {
+                self.walk(&columns, row, &mut scratch, |step, taken| {
+                    for &(class, count) in step.classes.iter().filter(|_| taken.is_none()) {
+                        counts[class as usize] = count as f64;
+                    }
+                });
+            }
+            counts
+        });
+        Probabilities::from_weights(classes, counts)
+    }
+
+    /// The description that answers one row, and the cases that share it.
     pub fn similitude(&self, table: &Table, row: usize) -> Similitude {
         let columns: Vec<&Column> = table.columns().collect();
         let mut term = Similitude {

@@ -16,7 +16,7 @@ use crate::rules::{Check, Condition};
 pub(super) struct CaseBase {
     pub ranked: Ranked,
     pub labels: Vec<u32>,
-    classes: Vec<u32>,
+    pub classes: Vec<u32>,
     class_counts: Vec<f64>,
 }
 

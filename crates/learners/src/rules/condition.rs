@@ -42,6 +42,21 @@ impl Condition {
         passes || self.or_unknown && !column.is_known(row)
     }
 
+    /// Whether only an unknown value passes.
+    pub fn is_unknown_test(&self) -> bool {
+        let no_value_passes = match &self.check {
+            Check::Above(bound) => *bound == f64::MAX,
+            Check::OneOf(set) => set.is_empty(),
+            Check::Is(_) | Check::AtMost(_) => false,
+        };
+        no_value_passes && self.or_unknown
+    }
+
+    /// Whether every known number passes, and nothing else.
+    pub fn is_known_test(&self) -> bool {
+        self.check == Check::AtMost(f64::MAX) && !self.or_unknown
+    }
+
     /// Whether every row that passes this condition passes `other`.
     pub fn implies(&self, other: &Condition) -> bool {
         let narrower = || match (&self.check, &other.check) {

@@ -5,7 +5,7 @@ mod row_index;
 
 use std::ops::Range;
 
-use table::{Table, UNKNOWN};
+use table::{Probabilities, Table, UNKNOWN};
 
 use crate::chunks::in_chunks;
 pub use condition::{Check, Condition};
@@ -51,6 +51,17 @@ impl Theory {
             covering.iter().map(|classes| single(classes)).collect()
         })
     }
+}
+
+/// Equal shares among the classes listed for each row, or among all where none is.
+pub(crate) fn equal_shares(classes: usize, listed: &[Vec<u32>]) -> Probabilities {
+    let mut weights = vec![0.0; classes * listed.len()];
+    for (row, listed) in listed.iter().enumerate() {
+        listed
+            .iter()
+            .for_each(|&class| weights[row * classes + class as usize] = 1.0);
+    }
+    Probabilities::from_weights(classes, weights)
 }
 
 /// The only class in a list, or [`UNKNOWN`].

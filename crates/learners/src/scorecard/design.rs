@@ -1,11 +1,12 @@
 //! Choosing a scorecard's terms, and their values as a sparse matrix.
 
-use std::collections::BTreeSet;
-
-use table::{Column, Table, UNKNOWN};
+use table::{Column, Table};
 
 use super::Feature;
 use super::runs::runs;
+use crate::SoftTargets;
+use crate::histogram::common_categories;
+use crate::rounding::{LEAST_ROWS, round_near, sorted_sample};
 
 /// With enough rows, a numeric column gets a slope for each quarter of its values.
 const MAX_PIECES: usize = 4;
@@ -13,6 +14,7 @@ const ROWS_PER_PIECE: usize = 150;
 
 /// A term before its points are known. Its values are divided by `scale`, so that one penalty
 /// suits every column.
+#[derive(Clone, Copy)]
 pub struct Input {
     pub column: usize,
     pub feature: Feature,
@@ -30,9 +32,11 @@ pub struct Design {
 }
 
 impl Design {
-    pub fn new(table: &Table) -> Self {
+    /// Where few lines are allowed, a number gets fewer slopes.
+    pub fn new(table: &Table, max_lines: usize) -> Self {
+        let pieces = (max_lines / table.schema().len().max(1)).clamp(1, MAX_PIECES);
         let inputs: Vec<Input> = (0..table.schema().len())
-            .flat_map(|column| inputs_of(table, column))
+            .flat_map(|column| inputs_of(table, column, pieces))
             .collect();
         let runs = runs(inputs.iter().map(|input| (input.column, input.feature)));
         let (mut entries, mut starts) = (Vec::new(), vec![0]);
@@ -57,22 +61,62 @@ impl Design {
             .windows(2)
             .map(|span| &self.entries[span[0]..span[1]])
     }
+
+    /// For each input, the weighted variance of what it adds to the classes' totals.
+    pub fn importances<'a>(
+        &self,
+        targets: &SoftTargets,
+        points: impl Iterator<Item = &'a [f32]>,
+    ) -> Vec<f64> {
+        let mut moments = vec![[0.0; 2]; self.inputs.len() + 1];
+        for (row, entries) in self.rows().enumerate() {
+            let weight = f64::from(targets.row(row).iter().sum::<f32>());
+            for &(position, value) in entries {
+                let [sum, squares] = &mut moments[position as usize];
+                *sum += weight * f64::from(value);
+                *squares += weight * f64::from(value * value);
+            }
+        }
+        let total = moments[0][0].max(f64::MIN_POSITIVE);
+        let importance = |([sum, squares], points): (&[f64; 2], &[f32])| {
+            (squares - sum * sum / total) * f64::from(points.iter().map(|p| p * p).sum::<f32>())
+        };
+        moments[1..].iter().zip(points).map(importance).collect()
+    }
+
+    /// Keeps the `count` most important inputs, in their order.
+    pub fn keep_best(&mut self, importances: &[f64], count: usize) {
+        let mut kept: Vec<usize> = (0..self.inputs.len()).collect();
+        kept.sort_by(|&a, &b| importances[b].total_cmp(&importances[a]));
+        kept.truncate(count);
+        kept.sort_unstable();
+        let mut moved_to = vec![None; self.inputs.len() + 1];
+        moved_to[0] = Some(0);
+        (1..)
+            .zip(&kept)
+            .for_each(|(position, input)| moved_to[input + 1] = Some(position));
+        let (mut entries, mut starts) = (Vec::new(), vec![0]);
+        for row in self.rows() {
+            let moved = |&(position, value): &Entry| Some((moved_to[position as usize]?, value));
+            entries.extend(row.iter().filter_map(moved));
+            starts.push(entries.len());
+        }
+        let inputs = kept.into_iter().map(|input| self.inputs[input]).collect();
+        *self = Self {
+            inputs,
+            entries,
+            starts,
+        };
+    }
 }
 
-fn inputs_of(table: &Table, column: usize) -> impl Iterator<Item = Input> {
+fn inputs_of(table: &Table, column: usize, pieces: usize) -> impl Iterator<Item = Input> {
     let values = table.column(column);
     let mut terms = match values {
-        Column::Numbers(numbers) => stretches(numbers),
+        Column::Numbers(numbers) => slopes(&sorted_sample(numbers), pieces),
         Column::Codes(codes) => {
-            let present: BTreeSet<u32> = codes
-                .iter()
-                .copied()
-                .filter(|&code| code != UNKNOWN)
-                .collect();
-            present
-                .into_iter()
-                .map(|code| (Feature::Is(code), 1.0))
-                .collect()
+            let categories = common_categories(codes, usize::MAX).into_iter();
+            categories.map(|code| (Feature::Is(code), 1.0)).collect()
         }
     };
     if (0..table.rows()).any(|row| !values.is_known(row)) {
@@ -86,32 +130,31 @@ fn inputs_of(table: &Table, column: usize) -> impl Iterator<Item = Input> {
 }
 
 /// The terms of a numeric column, each with its scale. Holding the number within the bulk of its
-/// values keeps one outlier from deciding a row.
-fn stretches(numbers: &[f64]) -> Vec<(Feature, f64)> {
-    let mut known: Vec<f64> = numbers
-        .iter()
-        .copied()
-        .filter(|number| !number.is_nan())
-        .collect();
-    known.sort_unstable_by(f64::total_cmp);
+/// values keeps one outlier from deciding a row. Every bound is round, or is a common value.
+fn slopes(known: &[f64], max_pieces: usize) -> Vec<(Feature, f64)> {
     let Some(last) = known.len().checked_sub(1) else {
         return Vec::new();
     };
-    let tail = known.len() / 50;
-    let (mut low, mut high) = (known[tail], known[last - tail]);
-    if low == high {
-        (low, high) = (known[0], known[last]);
+    let reach = (known.len() / 100).max(1);
+    let near = |position: usize| round_near(known, position, reach);
+    let bounds = |tail: usize, reach| {
+        let tail = tail.min(last / 3);
+        [tail, last - tail].map(|position| round_near(known, position, reach))
+    };
+    let [low, high] = match bounds((known.len() / 50).max(LEAST_ROWS - 1), reach) {
+        [low, high] if low < high => [low, high],
+        _ => bounds(LEAST_ROWS - 1, 1),
+    };
+    if low >= high {
+        return Vec::new();
     }
-    let pieces = (known.len() / ROWS_PER_PIECE).clamp(1, MAX_PIECES);
-    let mut edges: Vec<f64> = (1..pieces)
-        .map(|piece| known[last * piece / pieces].clamp(low, high))
-        .collect();
-    edges.insert(0, low);
-    edges.push(high);
+    let pieces = (known.len() / ROWS_PER_PIECE).clamp(1, max_pieces);
+    let inner = (1..pieces).map(|piece| near(last * piece / pieces).clamp(low, high));
+    let mut edges: Vec<f64> = [low].into_iter().chain(inner).chain([high]).collect();
     edges.dedup();
     let piece = |pair: &[f64]| {
         let (low, high) = (pair[0], pair[1]);
-        let centre = known[last / 2].clamp(low, high);
+        let centre = near(last / 2).clamp(low, high);
         let count = known.len() as f64;
         let offsets = || {
             known

@@ -1,7 +1,7 @@
 //! The penalised log loss of a scorecard, and its slope.
 
 use super::design::Design;
-use crate::student::SoftTargets;
+use crate::SoftTargets;
 
 /// Classes are padded to whole vectors of this many, so that the inner loops have no remainder.
 const LANES: usize = 4;

@@ -5,6 +5,8 @@
 
 use table::{Column, Table, UNKNOWN};
 
+use crate::vector::{decay, widest};
+
 /// Standardised numbers are held within this, far beyond where the kernel is zero.
 const HUGE: f64 = 1e15;
 
@@ -73,22 +75,13 @@ impl Points {
 
     /// Fills `values` with the kernel between each of these points and one of `other`.
     pub fn similarities(&self, other: &Points, row: usize, values: &mut [f32]) {
-        pulp::Arch::new().dispatch(Similarities(self, other, row, values));
+        widest(
+            #[inline(always)]
+            || similarities(self, other, row, values),
+        );
     }
 }
 
-struct Similarities<'a>(&'a Points, &'a Points, usize, &'a mut [f32]);
-
-impl pulp::WithSimd for Similarities<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: pulp::Simd>(self, _: S) {
-        similarities(self.0, self.1, self.2, self.3);
-    }
-}
-
-/// No operation is fused or reordered, so every processor gets the same values.
 #[inline(always)]
 fn similarities(points: &Points, other: &Points, row: usize, values: &mut [f32]) {
     values.fill(0.0);
@@ -111,37 +104,5 @@ fn similarities(points: &Points, other: &Points, row: usize, values: &mut [f32])
     }
     for value in values {
         *value = decay(points.gamma * *value);
-    }
-}
-
-/// `exp(-x)` for `x >= 0`, in a form that vectorises and does not vary with the maths library.
-#[inline(always)]
-fn decay(x: f32) -> f32 {
-    const ROUNDER: f32 = 12_582_912.0;
-    let exponent = -(if x < 80.0 { x } else { 80.0 }) * std::f32::consts::LOG2_E;
-    let rounded = exponent + ROUNDER;
-    let rest = (exponent - (rounded - ROUNDER)) * std::f32::consts::LN_2;
-    let factors = [
-        1.0 / 720.0,
-        1.0 / 120.0,
-        1.0 / 24.0,
-        1.0 / 6.0,
-        0.5,
-        1.0,
-        1.0,
-    ];
-    let series = factors.iter().fold(0.0, |sum, factor| sum * rest + factor);
-    series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn decay_is_the_exponential() {
-        for step in 0..2000 {
-            let x = step as f32 / 100.0;
-            assert!((super::decay(x) / (-x).exp() - 1.0).abs() < 3e-6, "{x}");
-        }
-        assert!(super::decay(f32::INFINITY) < 1e-30);
     }
 }

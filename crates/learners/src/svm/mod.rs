@@ -6,7 +6,7 @@ mod solver;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use table::{Dataset, Table};
+use table::{Dataset, Probabilities, Table, argmax};
 
 use crate::chunks::in_chunks;
 use kernel::Points;
@@ -116,30 +116,57 @@ impl Svm {
 
     /// For each row, the class that wins the most duels and how many; the first wins a tie.
     pub fn winners(&self, table: &Table) -> Vec<(u32, usize)> {
+        self.with_margins(table, |margins| self.winner(margins))
+    }
+
+    /// The margins, read as log odds and coupled as by Price and others (1995). They are not
+    /// calibrated. Should the class with the most wins not come first, it changes places.
+    pub fn probabilities(&self, table: &Table) -> Probabilities {
+        let weights = self.with_margins(table, |margins| {
+            let mut against = vec![None; self.classes];
+            for (duel, margin) in self.duels.iter().zip(margins) {
+                for (class, sign) in duel.classes.into_iter().zip([-2.0, 2.0]) {
+                    *against[class as usize].get_or_insert(1.0) += (sign * margin).exp();
+                }
+            }
+            let mut weights: Vec<f64> = against
+                .iter()
+                .map(|odds| odds.map_or(0.0, f64::recip))
+                .collect();
+            let (winner, highest) = (self.winner(margins).0 as usize, argmax(&weights) as usize);
+            weights.swap(winner, highest);
+            weights[winner] = weights[winner].max(f64::MIN_POSITIVE);
+            weights
+        });
+        Probabilities::from_weights(self.classes, weights.concat())
+    }
+
+    /// Gives `answer` each row's margin in each duel.
+    fn with_margins<T: Send>(&self, table: &Table, answer: impl Fn(&[f64]) -> T + Sync) -> Vec<T> {
         let size = (200_000 / self.labels.len().max(1)).max(16);
         in_chunks(table.rows(), size, |rows| {
             let queries = Points::new(&table.slice(rows), &self.scales, self.gamma);
             let mut similarities = vec![0.0; self.labels.len()];
-            let winner = |query| {
+            let of_query = |query| {
                 self.points.similarities(&queries, query, &mut similarities);
-                self.winner(&similarities)
+                let term =
+                    |&(case, weight): &(u32, f64)| weight * f64::from(similarities[case as usize]);
+                let margin = |duel: &Duel| duel.bias + duel.weights.iter().map(term).sum::<f64>();
+                answer(&self.duels.iter().map(margin).collect::<Vec<_>>())
             };
-            (0..queries.len()).map(winner).collect()
+            (0..queries.len()).map(of_query).collect()
         })
     }
 
-    fn winner(&self, similarities: &[f32]) -> (u32, usize) {
+    fn winner(&self, margins: &[f64]) -> (u32, usize) {
+        if self.duels.is_empty() {
+            return (*self.labels.first().unwrap_or(&0), 0);
+        }
         let mut wins = vec![0; self.classes];
-        for duel in &self.duels {
-            let term =
-                |&(case, weight): &(u32, f64)| weight * f64::from(similarities[case as usize]);
-            let margin = duel.bias + duel.weights.iter().map(term).sum::<f64>();
+        for (duel, &margin) in self.duels.iter().zip(margins) {
             wins[duel.classes[usize::from(margin <= 0.0)] as usize] += 1;
         }
-        let best = (0..self.classes).rev().max_by_key(|&class| wins[class]);
-        match best.filter(|_| !self.duels.is_empty()) {
-            Some(class) => (class as u32, wins[class]),
-            None => (*self.labels.first().unwrap_or(&0), 0),
-        }
+        let class = argmax(&wins);
+        (class, wins[class as usize])
     }
 }

@@ -4,7 +4,7 @@
 use table::{Column, Table, UNKNOWN};
 
 use super::{EPSILON, MAX_DEPTH, Split, Test, Unknowns};
-use crate::chunks::sift;
+use crate::chunks::{partition, sift};
 use crate::counting::{Case, Present, radix_sort};
 
 pub(crate) trait Recipe {
@@ -161,20 +161,10 @@ impl<'a> Router<'a> {
         cases.copy_from_slice(&sorted);
     }
 
-    /// Moves the cases that pass to the front, keeping their order, and counts them.
     fn partition(&mut self, cases: &mut [Case], passes: impl Fn(&Case) -> bool) -> usize {
         if self.spare.len() < cases.len() {
             self.spare.resize(cases.len(), Case::default());
         }
-        let (spare, mut passed) = (self.spare.as_mut_slice(), 0);
-        for at in 0..cases.len() {
-            let case = cases[at];
-            // Writing both ways spares a branch that cannot be predicted.
-            (cases[passed], spare[at - passed]) = (case, case);
-            passed += usize::from(passes(&case));
-        }
-        let failed = cases.len() - passed;
-        cases[passed..].copy_from_slice(&spare[..failed]);
-        passed
+        partition(cases, &mut self.spare, passes)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use table::{Column, Table};
+use table::{Column, Probabilities, Table};
 
 use super::{EPSILON, Node, Test, Tree, first_maximum};
 use crate::chunks::{in_chunks, sift};
@@ -54,6 +54,19 @@ impl Tree {
                 .map(answer)
                 .collect()
         })
+    }
+
+    /// The class frequencies of each row's leaf, or of the leaves that it is spread over.
+    pub fn probabilities(&self, table: &Table) -> Probabilities {
+        let (columns, classes) = (Vec::from_iter(table.columns()), self.nodes[0].weights.len());
+        let shares = in_chunks(table.rows(), 8192, |rows| {
+            let mut shares = vec![0.0; rows.len() * classes];
+            for (row, shares) in rows.zip(shares.chunks_mut(classes.max(1))) {
+                self.spread(0, 1.0, &columns, row, shares);
+            }
+            shares
+        });
+        Probabilities::from_weights(classes, shares)
     }
 
     /// Where each row stops. Rows go down a level at a time, so that the processor works on many at

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use model::Model;
 use table::{Column, Dataset, Field, Labels, Names, Schema, Table, UNKNOWN};
-use tutelage_learners::{FitError, Learner};
+use tutelage_learners::{Binned, Body, FitError, Learner, SoftTargets, distilled};
 
 use crate::samples::noisy_mixed;
 use crate::{accuracy, parsed};
@@ -13,6 +13,17 @@ fn for_each_model(data: &Dataset, check: impl Fn(Learner, Model)) {
     for learner in Learner::ALL {
         check(learner, Model::fit(learner, data, 7).unwrap());
     }
+}
+
+/// Each learner's model, and the distilled tree.
+fn every_body(data: &Dataset) -> Vec<(&'static str, Body)> {
+    let targets = SoftTargets::from_labels(data.codes(), data.classes().len());
+    let tree = distilled::fit(&Binned::new(data.table()), &targets, &Default::default());
+    let fitted = Learner::ALL.map(|learner| (learner.name(), learner.fit(data, 7).unwrap()));
+    fitted
+        .into_iter()
+        .chain([("distilled", Body::Tree(tree))])
+        .collect()
 }
 
 fn reloaded(model: &Model) -> Model {
@@ -42,6 +53,43 @@ fn it_learns_mixed_noisy_data() {
             accuracy(&model, &test) > 0.55,
             "{learner}: {}",
             accuracy(&model, &test)
+        );
+    });
+}
+
+#[test]
+fn probabilities_sum_to_one_and_the_answer_has_the_highest() {
+    let (data, queries) = (noisy_mixed(300, 1), noisy_mixed(400, 5));
+    for (name, body) in every_body(&data) {
+        let probabilities = body.probabilities(queries.table(), 3);
+        assert_eq!(
+            (probabilities.rows(), probabilities.classes()),
+            (400, 3),
+            "{name}"
+        );
+        for (row, answer) in probabilities.iter().zip(body.predict(queries.table())) {
+            assert!((row.iter().sum::<f64>() - 1.0).abs() < 1e-9, "{name}");
+            let highest = row.iter().copied().fold(0.0, f64::max);
+            let of_answer = row.get(answer as usize).unwrap_or(&highest);
+            assert!(
+                row.iter().all(|&p| p >= 0.0) && highest - of_answer < 2e-6,
+                "{name}"
+            );
+        }
+        let of_first_class = probabilities
+            .iter()
+            .zip(queries.codes())
+            .map(|(p, &class)| (p[0], class == 0));
+        assert!(table::score::auc(of_first_class).unwrap() > 0.65, "{name}");
+    }
+}
+
+#[test]
+fn a_model_says_of_its_rows_what_its_learner_does() {
+    for_each_model(&noisy_mixed(40, 1), |learner, model| {
+        assert_eq!(
+            reloaded(&model).body().memorisation(),
+            learner.memorisation()
         );
     });
 }

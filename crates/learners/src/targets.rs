@@ -1,4 +1,6 @@
-/// What a student should learn: for each row, a weight on every class.
+use table::Probabilities;
+
+/// What a model should learn: for each row, a weight on every class.
 ///
 /// A row's weights sum to its importance, so one type carries both doubt about the class and
 /// how much the row counts.
@@ -9,6 +11,7 @@ pub struct SoftTargets {
 }
 
 impl SoftTargets {
+    /// With no rows yet.
     pub fn new(classes: usize) -> Self {
         Self {
             classes: classes.max(1),
@@ -25,6 +28,15 @@ impl SoftTargets {
         targets
     }
 
+    /// Each row's probabilities, at weight 1.
+    pub fn from_probabilities(probabilities: &Probabilities) -> Self {
+        Self {
+            classes: probabilities.classes(),
+            weights: probabilities.iter().flatten().map(|&p| p as f32).collect(),
+        }
+    }
+
+    /// Adds a row that is sure of its class.
     pub fn push_label(&mut self, label: u32, weight: f32) {
         self.push((0..).map(|class| if class == label { weight } else { 0.0 }));
     }
@@ -35,14 +47,17 @@ impl SoftTargets {
         self.weights.extend(padded.take(self.classes));
     }
 
+    /// The number of classes.
     pub fn classes(&self) -> usize {
         self.classes
     }
 
+    /// The number of rows.
     pub fn rows(&self) -> usize {
         self.weights.len() / self.classes
     }
 
+    /// One row's weight on each class.
     pub fn row(&self, row: usize) -> &[f32] {
         &self.weights[row * self.classes..][..self.classes]
     }
@@ -60,6 +75,7 @@ impl SoftTargets {
         (0..self.classes).map(of_class).collect()
     }
 
+    /// The weight of all rows.
     pub fn weight(&self) -> f32 {
         self.class_weights().iter().sum()
     }
@@ -72,16 +88,4 @@ impl SoftTargets {
             .for_each(|(weights, _)| weights.fill(0.0));
         kept
     }
-}
-
-/// The position of the first highest value.
-pub fn first_highest<T: PartialOrd>(values: &[T]) -> u32 {
-    let higher = |best: usize, next: usize| {
-        if values[next] > values[best] {
-            next
-        } else {
-            best
-        }
-    };
-    (0..values.len()).reduce(higher).unwrap_or(0) as u32
 }
