@@ -62,7 +62,7 @@ impl Supply {
         Ok(Self {
             ranges: model.map_or_else(
                 || learners::ib2::ranges(&rows),
-                |model| model.ranges().to_vec(),
+                |model| model.summary().bounds(),
             ),
             columns_missing: comparison.columns_only_theirs,
             sampler: Sampler::new(&rows, classes.as_deref(), random),

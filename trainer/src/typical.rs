@@ -6,7 +6,7 @@
 
 use learners::Body;
 use model::Model;
-use synthetic::probes::{self, Sampler};
+use synthetic::probes::Sampler;
 use table::Table;
 use table::random::Random;
 
@@ -17,7 +17,10 @@ const POPULATION: usize = 3_000;
 const SURVIVORS: usize = 600;
 
 pub fn rows(model: &Model, random: &mut Random) -> Result<Table, TeachError> {
-    let drawn = probes::from_quantiles(model.schema(), model.quantiles(), POPULATION, random)?;
+    let drawn = model
+        .summary()
+        .draw(POPULATION, random)
+        .align(model.schema());
     let (mut rows, mut classes) = survivors(model, &drawn);
     for _ in 1..GENERATIONS {
         rows.append(

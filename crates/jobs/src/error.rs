@@ -12,6 +12,12 @@ pub enum JobError {
     /// The true classes and the model's have none in common. It holds one of the model's.
     #[error("the class column has none of the model's classes, such as {0:?}")]
     OtherClasses(String),
+    /// The named source is no model file, so it has no probabilities.
+    #[error("{0} gives only labels, and no probabilities")]
+    OnlyLabels(String),
+    /// A model cannot follow a decision rule.
+    #[error(transparent)]
+    Rule(#[from] model::RuleError),
     /// Two members have this name.
     #[error("the member {0} is given twice, and would vote twice; give each once")]
     RepeatedMember(String),

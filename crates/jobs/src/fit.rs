@@ -7,7 +7,7 @@ use table::progress::Progress;
 
 use crate::JobError;
 
-/// Fits `learner` to `data`.
+/// Fits `learner` to `data`. The model can then follow any decision rule.
 pub fn fit(
     learner: Learner,
     data: &Dataset,
@@ -15,5 +15,5 @@ pub fn fit(
     progress: &dyn Progress,
 ) -> Result<Model, JobError> {
     progress.step(0, 1, &format!("Fitting {learner} to {} rows", data.rows()))?;
-    Ok(Model::fit(learner, data, seed)?)
+    Ok(Model::fit(learner, data, seed)?.with_estimated_recall(learner, data, seed))
 }

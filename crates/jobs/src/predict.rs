@@ -1,9 +1,12 @@
 //! Putting rows to a classifier, and scoring its answers.
 
+use std::sync::Arc;
+
+use model::{DecisionRule, Model};
 use table::matching::Comparison;
 use table::progress::Progress;
-use table::score::Evaluation;
-use table::source::{Description, Labelling};
+use table::score::{self, CalibrationBin, Evaluation};
+use table::source::{Description, Labelling, SourceError};
 use table::{Column, Labels, Schema, Table, UNKNOWN};
 
 use crate::{Classifier, JobError, Session};
@@ -13,6 +16,9 @@ pub struct Predictor<'a> {
     session: &'a Session,
     classifier: &'a Classifier,
     needs: Description,
+    /// The classifier's model, under the rule that is to be followed.
+    model: Option<Arc<Model>>,
+    labelling: Labelling,
 }
 
 impl<'a> Predictor<'a> {
@@ -35,7 +41,30 @@ impl<'a> Predictor<'a> {
             session,
             classifier,
             needs,
+            model: classifier.model.clone(),
+            labelling: Labelling::Usual,
         })
+    }
+
+    /// Follows `rule` in place of the classifier's own. A server can at most give balanced labels.
+    pub fn with_rule(mut self, rule: &DecisionRule) -> Result<Self, JobError> {
+        let name = self.classifier.name.clone();
+        match (&self.model, rule) {
+            (Some(model), _) => self.model = Some(Model::clone(model).with_rule(rule)?.into()),
+            (None, DecisionRule::MostProbable) => self.labelling = Labelling::Usual,
+            (None, DecisionRule::Balanced) if self.needs.gives_balanced_labels => {
+                self.labelling = Labelling::Balanced;
+            }
+            (None, DecisionRule::Balanced) => Err(SourceError::NoBalancedLabels { address: name })?,
+            (None, DecisionRule::Recall { .. }) => Err(JobError::OnlyLabels(name))?,
+        }
+        Ok(self)
+    }
+
+    /// The model, which also gives probabilities and explanations. A server is an error.
+    pub fn model(&self) -> Result<&Arc<Model>, JobError> {
+        let only_labels = || JobError::OnlyLabels(self.classifier.name.clone());
+        self.model.as_ref().ok_or_else(only_labels)
     }
 
     /// What the classifier takes and gives. For a model, only the columns that it uses.
@@ -57,16 +86,12 @@ impl<'a> Predictor<'a> {
         progress: &dyn Progress,
     ) -> Result<Labels, JobError> {
         self.check(rows, allow_missing, progress)?;
-        let Classifier {
-            name,
-            source,
-            model,
-        } = self.classifier;
-        if let Some(model) = model {
+        let Classifier { name, source, .. } = self.classifier;
+        if let Some(model) = &self.model {
             return Ok(model.predict(rows));
         }
         progress.step(0, 1, &format!("Asking {name} about {} rows", rows.rows()))?;
-        self.session.wait(source.classify(rows, Labelling::Usual))
+        self.session.wait(source.classify(rows, self.labelling))
     }
 
     /// Refuses missing columns unless they are allowed, and notes whatever will count as unknown.
@@ -83,6 +108,13 @@ impl<'a> Predictor<'a> {
                 return Err(error);
             }
             progress.note(&format!("Since {error}, they count as unknown."))?;
+        }
+        let empty = empty_columns(rows, &self.needs.schema);
+        if !empty.is_empty() {
+            let names = quoted(&empty);
+            progress.note(&format!(
+                "The model uses columns that are empty in every row: {names}."
+            ))?;
         }
         // A server may know a category that it does not list.
         if self.classifier.model.is_some() {
@@ -105,6 +137,57 @@ pub fn evaluate(truth: &Labels, answers: &Labels) -> Result<Evaluation, JobError
         return Err(JobError::OtherClasses(example.to_owned()));
     }
     Ok(Evaluation::new(truth, answers))
+}
+
+/// How well a model's probabilities fit the true classes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ProbabilityScores {
+    /// The mean over the classes of the area under each one's ROC curve.
+    pub auc: Option<f64>,
+    /// The mean squared error of the probabilities.
+    pub brier: f64,
+    /// The same for always giving each class's share of these rows.
+    pub baseline_brier: f64,
+    /// The class that `calibration` is about; `None` for each row's most probable one.
+    pub positive: Option<String>,
+    /// The rows in tenths, by their probability.
+    pub calibration: Vec<CalibrationBin>,
+}
+
+/// Scores a model's probabilities on the rows that have a true class.
+pub fn score_probabilities(model: &Model, rows: &Table, truth: &Labels) -> ProbabilityScores {
+    let labelled = (0..rows.rows()).filter(|&row| truth.codes[row] != UNKNOWN);
+    let labelled: Vec<usize> = labelled.collect();
+    let (probabilities, truth) = (
+        model.probabilities(&rows.take(&labelled)),
+        truth.take(&labelled),
+    );
+    let codes = truth.align(model.classes());
+    let scores = match model.positive_class() {
+        Some(class) => score::one_against_rest(&probabilities, &codes, class as u32),
+        None => score::confidences(&probabilities, &codes),
+    };
+    ProbabilityScores {
+        auc: score::mean_auc(&probabilities, &codes),
+        brier: score::brier(&probabilities, &codes),
+        baseline_brier: score::baseline_brier(&codes, model.classes().len()),
+        positive: model
+            .positive_class()
+            .map(|class| model.classes()[class].clone()),
+        calibration: score::calibration(scores, 10),
+    }
+}
+
+/// The columns of `schema` that `rows` have, but without a single value.
+fn empty_columns(rows: &Table, schema: &Schema) -> Vec<String> {
+    let is_empty = |&column: &usize| {
+        rows.rows() > 0 && !(0..rows.rows()).any(|row| rows.column(column).is_known(row))
+    };
+    let partners = schema.names().partners_in(rows.schema().names());
+    let empty = partners.into_iter().flatten().filter(is_empty);
+    empty
+        .map(|column| rows.schema().names()[column].clone())
+        .collect()
 }
 
 /// A sentence for each column that holds categories which `schema` does not list.

@@ -5,12 +5,14 @@ use std::cmp::Reverse;
 use table::{Cell, Table};
 
 use crate::Model;
+use crate::outline::frequencies;
 use crate::wording;
 use learners::Body;
 use learners::chunks::in_chunks;
 use learners::forest::Forest;
 use learners::ib2::Ib2;
 use learners::lid::Lid;
+use learners::points::PointScore;
 use learners::rules::{CHUNK_ROWS, Coverage, Rule, Theory};
 use learners::scorecard::Scorecard;
 use learners::tree::Tree;
@@ -20,6 +22,7 @@ use learners::voting::{Committee, Votes};
 const MOST_NAMED: usize = 3;
 
 impl Model {
+    /// For each row, why the model gives its answer under the stored rule.
     pub fn explain(&self, table: &Table) -> Vec<String> {
         let table = &table.align(&self.schema);
         let each_row = |explain: &(dyn Fn(usize) -> String + Sync)| {
@@ -27,11 +30,17 @@ impl Model {
         };
         match &self.body {
             Body::Lid(lid) => each_row(&|row| self.by_similitude(lid, table, row)),
-            Body::Tree(tree) => each_row(&|row| self.by_path(tree, table, row)),
-            Body::Scorecard(scorecard) => {
-                let answers = scorecard.predict(table);
-                each_row(&|row| self.by_points(scorecard, table, row, answers[row] as usize))
+            Body::Tree(tree) => {
+                let shares = frequencies(tree);
+                each_row(&|row| self.by_path(tree, &shares, table, row))
             }
+            Body::Scorecard(scorecard) => {
+                self.by_scores(table, |row| self.term_contributions(scorecard, table, row))
+            }
+            Body::Boosted(boosted) => {
+                self.by_scores(table, |row| boosted.contributions(table, row))
+            }
+            Body::Points(score) => each_row(&|row| self.by_lines(score, table, row)),
             Body::Theory(theory) => self.by_rules(theory, table),
             Body::Committee(committee) => self.by_committee(committee, table),
             Body::Forest(forest) => self.by_votes(forest, table),
@@ -64,17 +73,19 @@ impl Model {
         format!("{shared} ({})", counts.collect::<Vec<_>>().join(", "))
     }
 
-    fn by_path(&self, tree: &Tree, table: &Table, row: usize) -> String {
+    fn by_path(&self, tree: &Tree, shares: &[Vec<f64>], table: &Table, row: usize) -> String {
         let end = tree.trace(table, row);
         let path = wording::conjunction(&end.conditions, &self.schema);
         let Some(split) = &tree.nodes()[end.node].split else {
-            return format!("{path} ({})", wording::support(end.cases, end.errors));
+            let (weights, shares) = (&tree.nodes()[end.node].weights, &shares[end.node]);
+            let support = self.support(weights, shares, self.decision.label(shares));
+            return format!("{path} ({support})");
         };
         let column = &self.schema.names()[split.column];
-        let blended = format!(
-            "{column} is unknown, so its branches vote ({})",
-            wording::cases(end.cases)
-        );
+        let mut blended = format!("{column} is unknown, so its branches vote");
+        if self.counts_cases {
+            blended += &format!(" ({})", wording::cases(end.cases));
+        }
         if end.conditions.is_empty() {
             blended
         } else {
@@ -182,30 +193,68 @@ impl Model {
             .collect()
     }
 
-    /// The columns that do most to put the answer ahead of the runner-up.
-    fn by_points(&self, scorecard: &Scorecard, table: &Table, row: usize, answer: usize) -> String {
-        let totals = scorecard.points(table, row..row + 1);
-        let others = (0..totals.len()).rev().filter(|&class| class != answer);
-        let Some(second) = others.max_by(|&a, &b| totals[a].total_cmp(&totals[b])) else {
-            return "the only class".to_owned();
-        };
-        let mut leads: Vec<(usize, f64)> =
-            (0..self.schema.len()).map(|column| (column, 0.0)).collect();
+    /// The lines that apply, their total and its risk.
+    fn by_lines(&self, score: &PointScore, table: &Table, row: usize) -> String {
+        let (mut total, mut reasons) = (0_i32, String::new());
+        for line in score
+            .lines
+            .iter()
+            .filter(|line| line.condition.holds(table, row))
+        {
+            let phrase = wording::phrase(&line.condition, &self.schema);
+            reasons += &format!("; {phrase} ({:+})", line.points);
+            total = total.saturating_add(line.points);
+        }
+        let (class, risk) = (
+            self.class_name(score.class),
+            wording::risk(score.risk(total)),
+        );
+        format!("total {total}, risk of {class} {risk}{reasons}")
+    }
+
+    /// By column, what a row's value adds to each class's points.
+    fn term_contributions(
+        &self,
+        scorecard: &Scorecard,
+        table: &Table,
+        row: usize,
+    ) -> Vec<Vec<f64>> {
+        let mut added = vec![vec![0.0; self.classes.len()]; self.schema.len()];
         for term in &scorecard.terms {
             let value = term.feature.value(table.column(term.column), row);
-            leads[term.column].1 += value * (term.points[answer] - term.points[second]);
+            for (sum, points) in added[term.column].iter_mut().zip(&term.points) {
+                *sum += value * points;
+            }
         }
-        leads.retain(|(_, lead)| *lead > 0.0);
-        leads.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let reason = |&(column, lead): &(usize, f64)| match table.cell(row, column) {
-            Cell::Unknown => format!("; {} is unknown ({lead:+.2})", self.schema.names()[column]),
-            cell => format!("; {} = {cell} ({lead:+.2})", self.schema.names()[column]),
+        added
+    }
+
+    /// The probability, and the columns that add most to the answer's log odds against its nearest
+    /// rival. `contributions` gives what each column of a row adds to each class's score.
+    fn by_scores(
+        &self,
+        table: &Table,
+        contributions: impl Fn(usize) -> Vec<Vec<f64>> + Sync,
+    ) -> Vec<String> {
+        let probabilities = self.probabilities(table);
+        let explain = |row: usize| {
+            let shares = probabilities.row(row);
+            let answer = self.decision.label(shares) as usize;
+            let unless_answer = |(class, &share)| if class == answer { -1.0 } else { share };
+            let rival = table::argmax(shares.iter().enumerate().map(unless_answer)) as usize;
+            let lead = |added: &Vec<f64>| added[answer] - added[rival];
+            let mut leads: Vec<_> = contributions(row).iter().map(lead).enumerate().collect();
+            leads.retain(|(_, lead)| *lead >= 0.005);
+            leads.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let reason = |&(column, lead): &(usize, f64)| match table.cell(row, column) {
+                Cell::Unknown => {
+                    format!("; {} is unknown ({lead:+.2})", self.schema.names()[column])
+                }
+                cell => format!("; {} = {cell} ({lead:+.2})", self.schema.names()[column]),
+            };
+            let reasons: String = leads.iter().take(MOST_NAMED).map(reason).collect();
+            self.chance(shares, answer as u32) + &reasons
         };
-        let reasons: String = leads.iter().take(MOST_NAMED).map(reason).collect();
-        let margin = totals[answer] - totals[second];
-        format!(
-            "{margin:.2} points ahead of {}{reasons}",
-            self.classes[second]
-        )
+        in_chunks(table.rows(), 1024, |rows| rows.map(explain).collect())
     }
 }

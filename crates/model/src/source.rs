@@ -4,23 +4,26 @@ use async_trait::async_trait;
 use table::source::{Description, Labelling, Source, SourceError};
 use table::{Labels, Table};
 
-use crate::Model;
+use crate::{DecisionRule, Model};
 
 #[async_trait]
 impl Source for Model {
     async fn describe(&self) -> Result<Description, SourceError> {
         Ok(Description {
-            fingerprint: self.fingerprint().to_owned(),
+            fingerprint: self.fingerprint(),
+            gives_balanced_labels: self.class_shares().is_some(),
             ..Description::new(self.public_schema(), self.target(), self.classes().clone())
         })
     }
 
     async fn classify(&self, rows: &Table, labelling: Labelling) -> Result<Labels, SourceError> {
-        match labelling {
-            Labelling::Usual => Ok(self.predict(rows)),
-            Labelling::Balanced => Err(SourceError::NoBalancedLabels {
-                address: "the model".to_owned(),
-            }),
-        }
+        let rule = match labelling {
+            Labelling::Usual => self.rule(),
+            Labelling::Balanced => &DecisionRule::Balanced,
+        };
+        let refusal = |_| SourceError::NoBalancedLabels {
+            address: "the model".to_owned(),
+        };
+        self.predict_with(rows, rule).map_err(refusal)
     }
 }

@@ -4,7 +4,6 @@ use table::{Kind, Schema, dates};
 
 use learners::rules::{Check, Condition};
 use learners::scorecard::{Feature, Term};
-use learners::tree::Tree;
 
 /// Such as `safety = high`, `doors <= 3` or `colour in {red, blue} or unknown`.
 pub fn condition(condition: &Condition, schema: &Schema) -> String {
@@ -18,10 +17,9 @@ pub fn condition(condition: &Condition, schema: &Schema) -> String {
             .join(", ")
     };
     let known = match &condition.check {
+        _ if condition.is_unknown_test() => return format!("{name} is unknown"),
+        Check::AtMost(f64::MAX) => format!("{name} is known"),
         Check::Is(code) => format!("{name} = {}", categories[*code as usize]),
-        Check::OneOf(set) if set.is_empty() && condition.or_unknown => {
-            return format!("{name} is unknown");
-        }
         Check::OneOf(set) if set.len() == categories.len() => format!("{name} is known"),
         // Of a long list, the few that are left out are easier to read.
         Check::OneOf(set) if set.len() > 3 && 2 * set.len() > categories.len() => {
@@ -45,26 +43,64 @@ pub fn condition(condition: &Condition, schema: &Schema) -> String {
     }
 }
 
-/// The conditions joined by "and", or `always` if there are none.
-pub fn conjunction(conditions: &[Condition], schema: &Schema) -> String {
+/// A condition as it would be said aloud: `age over 60`, `ward is b or d`.
+pub fn phrase(test: &Condition, schema: &Schema) -> String {
+    /// A longer list of categories is easier to read as a set.
+    const MOST_SPOKEN: usize = 4;
+    let field = &schema.fields()[test.column];
+    let name = &field.name;
+    let category = |&code: &u32| field.categories().and_then(|names| names.name(code));
+    let known = match &test.check {
+        _ if test.is_unknown_test() => return format!("{name} is unknown"),
+        Check::AtMost(f64::MAX) => "is known".to_owned(),
+        Check::Above(bound) if field.kind != Kind::Numeric => {
+            format!("after {}", value(*bound, &field.kind))
+        }
+        Check::Above(bound) => format!("over {}", value(*bound, &field.kind)),
+        Check::AtMost(bound) => format!("up to {}", value(*bound, &field.kind)),
+        Check::Is(code) => format!("is {}", category(code).unwrap_or_default()),
+        Check::OneOf(set) if (1..=MOST_SPOKEN).contains(&set.len()) => {
+            format!(
+                "is {}",
+                Vec::from_iter(set.iter().filter_map(category)).join(" or ")
+            )
+        }
+        Check::OneOf(_) => return condition(test, schema),
+    };
+    let unknown = if test.or_unknown { " or unknown" } else { "" };
+    format!("{name} {known}{unknown}")
+}
+
+/// Each condition, ready to be joined to the others by "and".
+pub fn conjuncts(conditions: &[Condition], schema: &Schema) -> Vec<String> {
     let word = |one: &Condition| match one.or_unknown && conditions.len() > 1 {
         true => format!("({})", condition(one, schema)),
         false => condition(one, schema),
     };
+    conditions.iter().map(word).collect()
+}
+
+/// The conditions joined by "and", or `always` if there are none.
+pub fn conjunction(conditions: &[Condition], schema: &Schema) -> String {
     match conditions {
         [] => "always".to_owned(),
-        _ => conditions
-            .iter()
-            .map(word)
-            .collect::<Vec<_>>()
-            .join(" and "),
+        _ => conjuncts(conditions, schema).join(" and "),
     }
 }
 
-/// The test that leads into each node of a tree; empty for the root.
-pub fn entrances(tree: &Tree, schema: &Schema) -> Vec<String> {
-    let word = |test: Option<Condition>| test.map_or_else(String::new, |t| condition(&t, schema));
-    tree.entrances().into_iter().map(word).collect()
+/// A probability as a percentage, with no more digits than a model's estimate deserves.
+pub fn risk(probability: f64) -> String {
+    match 100.0 * probability {
+        ..0.05 => "under 0.1%".to_owned(),
+        percent @ ..9.95 => format!("{percent:.1}%"),
+        percent @ (..99.5 | 100.0) => format!("{percent:.0}%"),
+        _ => "over 99%".to_owned(),
+    }
+}
+
+/// Text that a terminal shows as it is: each control character becomes a space.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 /// A scorecard's points. Those for each unit of a number may be tiny and still add up.
@@ -107,10 +143,15 @@ pub fn value(number: f64, kind: &Kind) -> String {
     }
 }
 
+/// The nearest number with this many significant digits.
+pub(crate) fn rounded(number: f64, digits: usize) -> f64 {
+    let text = format!("{number:.0$e}", digits.max(1) - 1);
+    text.parse().unwrap_or(number)
+}
+
+/// A number to this many significant digits.
 pub fn significant(number: f64, digits: usize) -> String {
-    let rounded = format!("{number:.0$e}", digits - 1)
-        .parse()
-        .unwrap_or(number);
+    let rounded = rounded(number, digits);
     match rounded.abs() {
         0.0 => "0".to_owned(),
         1e-6..1e16 => rounded.to_string(),
@@ -138,6 +179,6 @@ fn hundredths(weight: f64) -> f64 {
 }
 
 /// Such as `1 rule` or `2 rules`.
-pub(crate) fn count(count: usize, one: &str, several: &str) -> String {
+pub fn count(count: usize, one: &str, several: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { several })
 }

@@ -1,142 +1,114 @@
-//! A readable model, drawn.
+//! A model's outline, as blocks.
 
-use learners::Body;
-use learners::rules::Theory;
-use learners::scorecard::{Feature, Scorecard, Term};
-use learners::tree::Tree;
-use learners::voting::Aggregation;
-use model::{Model, wording};
+use model::Model;
+use model::outline::{self, Node, Part, RuleGroup, Sheet};
 
 use crate::blocks::{Branch, Cell, Grid, Leaf, class_colour};
 use crate::{Block, Section};
 
-/// A longer scorecard shows only its strongest lines.
-const TERMS_SHOWN: usize = 150;
+/// A longer table shows only its strongest rows.
+const ROWS_SHOWN: usize = 150;
 
+/// The model as people read it.
 pub fn section(model: &Model) -> Section {
-    let rules = model.rules().unwrap_or(0);
-    let blocks = match model.body() {
-        Body::Tree(tree) => vec![
-            Block::Text(format!(
-                "A decision tree with {rules} leaves. Follow the tests that a row passes down to its class. The counts are the weight of the rows that the tree learned from, probes included."
-            )),
-            Block::Tree(Branch {
-                test: "Every row".to_owned(),
-                ..branch(model, tree, &wording::entrances(tree, model.schema()), 0)
-            }),
-        ],
-        Body::Scorecard(card) => scorecard(model, card),
-        Body::Committee(committee) => {
-            let mut blocks = vec![Block::Text(format!(
-                "{} theories with {rules} rules in all. Each theory votes for every class that has a rule covering the row.",
-                committee.voters.len()
-            ))];
-            let arbiter = match &committee.aggregation {
-                Aggregation::Arbiter(theory) => Some(("the arbiter", theory)),
-                _ => None,
-            };
-            for (name, rules) in committee
-                .voters
-                .iter()
-                .map(|voter| (voter.name.as_str(), &voter.theory))
-                .chain(arbiter)
-            {
-                blocks.extend([
-                    Block::Subheading(format!("Theory of {name}")),
-                    theory(model, rules),
-                ]);
-            }
-            blocks
-        }
-        _ => model.to_string().lines().map(Block::text).collect(),
-    };
-    Section::new("The model", blocks)
+    Section::new("The model", model.outline().0.into_iter().flat_map(blocks))
 }
 
-fn branch(model: &Model, tree: &Tree, tests: &[String], at: usize) -> Branch {
-    let (node, class) = (&tree.nodes()[at], tree.class_at(at) as usize);
-    let (cases, errors) = (node.weight(), node.weight() - node.weights[class]);
-    let child = |&child: &usize| branch(model, tree, tests, child);
-    Branch {
-        test: tests[at].clone(),
-        leaf: node.split.is_none().then(|| Leaf {
-            class: model.classes()[class].clone(),
-            colour: class_colour(class),
-            support: wording::support(cases.round().max(1.0), errors.round()),
-        }),
-        branches: node.children.iter().map(child).collect(),
+fn blocks(part: Part) -> Vec<Block> {
+    match part {
+        Part::Text(sentences) => sentences.into_iter().map(Block::Text).collect(),
+        Part::Heading(name) => vec![Block::Subheading(name)],
+        Part::Tree(root) => vec![Block::Tree(Branch {
+            test: "Every row".to_owned(),
+            ..branch(root)
+        })],
+        Part::Rules(groups) => vec![rules(groups)],
+        Part::Points(lines) => vec![points(lines)],
+        Part::Sheet(table) => sheet(table),
     }
 }
 
-fn theory(model: &Model, theory: &Theory) -> Block {
-    let row = |rule: &learners::rules::Rule| {
-        let class = model.classes().name(rule.class).unwrap_or_default();
+fn branch(outline::Branch { test, node }: outline::Branch) -> Branch {
+    let (leaf, branches) = match node {
+        Node::Fork { branches, .. } => (None, branches.into_iter().map(branch).collect()),
+        Node::Leaf {
+            class,
+            name,
+            support,
+        } => {
+            let colour = class_colour(class);
+            (
+                Some(Leaf {
+                    class: name,
+                    colour,
+                    support,
+                }),
+                Vec::new(),
+            )
+        }
+    };
+    Branch {
+        test,
+        leaf,
+        branches,
+    }
+}
+
+fn rules(groups: Vec<RuleGroup>) -> Block {
+    let rows = groups.into_iter().flat_map(|RuleGroup { answer, rules }| {
+        rules.into_iter().map(move |(conditions, support)| {
+            let when = Some(conditions.join(" and ")).filter(|text| !text.is_empty());
+            let when = when.unwrap_or_else(|| "always".to_owned());
+            vec![
+                Cell::words(&answer),
+                Cell::words(when),
+                Cell::figure(support),
+            ]
+        })
+    });
+    Block::Grid(Grid::new(["Answer", "If", "Support"], rows))
+}
+
+fn points(lines: Vec<(String, i32)>) -> Block {
+    let most = lines
+        .iter()
+        .map(|line| line.1.abs())
+        .max()
+        .unwrap_or(1)
+        .max(1);
+    let row = |(phrase, points): (String, i32)| {
+        let strength = f64::from(points) / f64::from(most);
         vec![
-            Cell::words(class),
-            Cell::words(wording::conjunction(&rule.conditions, model.schema())),
-            Cell::figure(rule.support),
+            Cell::words(phrase),
+            Cell::figure(format!("{points:+}")).shaded(strength),
         ]
     };
-    Block::Grid(Grid::new(
-        [model.target(), "If", "Cases"],
-        theory.rules.iter().map(row),
-    ))
+    Block::Grid(Grid::new(["Line", "Points"], lines.into_iter().map(row)))
 }
 
-fn scorecard(model: &Model, card: &Scorecard) -> Vec<Block> {
-    // The most that a line can move a class: a number's points apply over its whole stretch.
-    let reach = |term: &Term| match term.feature {
-        Feature::Amount { low, high, .. } => high - low,
-        Feature::Is(_) | Feature::Unknown => 1.0,
+fn sheet(Sheet { header, mut rows }: Sheet) -> Vec<Block> {
+    let strength = |entries: &[outline::Entry]| {
+        (entries.iter().map(|entry| entry.strength.abs())).fold(0.0, f64::max)
     };
-    let strength = |term: &Term| {
-        reach(term)
-            * term
-                .points
-                .iter()
-                .fold(0.0, |most: f64, points| most.max(points.abs()))
-    };
-    let mut strengths: Vec<f64> = card.terms.iter().map(strength).collect();
+    let mut strengths: Vec<f64> = rows.iter().map(|row| strength(&row.1)).collect();
     strengths.sort_by(|a, b| b.total_cmp(a));
-    let (strongest, weakest_shown) = (
-        strengths.first().copied().unwrap_or(1.0),
-        strengths.get(TERMS_SHOWN - 1).copied().unwrap_or(0.0),
+    let (all, weakest) = (
+        rows.len(),
+        strengths.get(ROWS_SHOWN).copied().unwrap_or(0.0),
     );
-    let row = |label: String, points: &[f64], term: Option<&Term>| -> Vec<Cell> {
-        let cell = |&points: &f64| {
-            Cell::figure(wording::points(points, term.map(|term| &term.feature)))
-                .shaded(points * term.map_or(1.0, reach) / strongest.max(1e-9))
-        };
-        std::iter::once(Cell::words(label))
-            .chain(points.iter().map(cell))
-            .collect()
+    // Plain figures have no strength, and always stay.
+    rows.retain(|(_, entries)| !(f64::MIN_POSITIVE..weakest).contains(&strength(entries)));
+    let shown = rows.len();
+    let note =
+        format!("These are the strongest {shown} of {all} lines; the model file has them all.");
+    let row = |(name, entries): (String, Vec<outline::Entry>)| {
+        let cells =
+            (entries.into_iter()).map(|entry| Cell::figure(entry.text).shaded(entry.strength));
+        [Cell::words(name)].into_iter().chain(cells).collect()
     };
-    let shown: Vec<&Term> = card
-        .terms
-        .iter()
-        .filter(|term| strength(term) >= weakest_shown)
-        .collect();
-    let mut note = "A scorecard. Add up the points of the lines that apply to a row; the class with the most wins. Blue speaks for a class and red against it.".to_owned();
-    if shown.len() < card.terms.len() {
-        note += &format!(
-            " These are the strongest {} of its {} lines; “tutelage show” prints them all.",
-            shown.len(),
-            card.terms.len()
-        );
-    }
-    let lines = shown.into_iter().map(|term| {
-        row(
-            wording::term(term, model.schema()),
-            &term.points,
-            Some(term),
-        )
-    });
-    let header = std::iter::once("Line").chain(model.classes().iter().map(String::as_str));
-    vec![
-        Block::Text(note),
-        Block::Grid(Grid::new(
-            header,
-            std::iter::once(row("to start".to_owned(), &card.base, None)).chain(lines),
-        )),
-    ]
+    let grid = Block::Grid(Grid::new(header, rows.into_iter().map(row)));
+    [grid]
+        .into_iter()
+        .chain((shown < all).then_some(Block::Text(note)))
+        .collect()
 }

@@ -8,11 +8,12 @@ use clap::Args;
 use formats::read::{Loaded, ReadOptions, Target};
 use jobs::predict::Predictor;
 use jobs::{JobError, Session};
-use model::Model;
+use model::{DecisionRule, Model};
 use source::Address;
-use table::{Labels, Schema};
+use table::Labels;
 
 use crate::options::data::{self, DataOptions};
+use crate::options::decision::DecisionArgs;
 use crate::options::dial::DialArgs;
 use crate::terminal::Progress;
 
@@ -26,6 +27,11 @@ pub struct Question {
     /// Go on if the file lacks some of the model's columns, and take them as unknown
     #[arg(long)]
     allow_missing: bool,
+    #[command(flatten)]
+    decision: DecisionArgs,
+    /// Take the most probable class, whatever rule the model file holds
+    #[arg(long, conflicts_with_all = ["balanced", "positive", "recall"])]
+    most_probable: bool,
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
@@ -50,12 +56,12 @@ impl Question {
     pub fn ask(&self, purpose: Purpose) -> anyhow::Result<Answers> {
         let session = Session::new(self.dial.options());
         let classifier = session.open(&self.source)?;
-        let predictor = Predictor::new(&session, &classifier)?;
-        let loaded = self.load(
-            predictor.columns().cloned(),
-            &predictor.description().target,
-            purpose,
-        )?;
+        let mut predictor = Predictor::new(&session, &classifier)?;
+        let plain = self.most_probable.then_some(DecisionRule::MostProbable);
+        if let Some(rule) = self.decision.rule().or(plain) {
+            predictor = predictor.with_rule(&rule)?;
+        }
+        let loaded = self.load(&predictor, purpose)?;
         let labels = match predictor.predict(loaded.table(), self.allow_missing, &Progress::new()) {
             Err(error @ JobError::MissingColumns(_)) => {
                 Err(error).context(loaded.file().to_owned())?
@@ -65,16 +71,13 @@ impl Question {
         Ok(Answers {
             loaded,
             labels,
-            model: classifier.model,
+            model: predictor.model().ok().cloned(),
         })
     }
 
-    fn load(
-        &self,
-        expect: Option<Schema>,
-        target: &str,
-        purpose: Purpose,
-    ) -> anyhow::Result<Loaded> {
+    fn load(&self, predictor: &Predictor, purpose: Purpose) -> anyhow::Result<Loaded> {
+        let (expect, description) = (predictor.columns().cloned(), predictor.description());
+        let target = &description.target;
         let target = match (purpose, &expect) {
             (Purpose::Evaluate, _) => Target::NamedOrLast(target.to_owned()),
             (Purpose::Predict, Some(_)) => Target::Absent,
@@ -83,6 +86,9 @@ impl Question {
         };
         let options = ReadOptions {
             expect,
+            expect_classes: description.classes.clone(),
+            remembered: (predictor.model())
+                .map_or_else(|_| Default::default(), |model| model.conventions().clone()),
             echo: purpose == Purpose::Predict,
             ..self.reading.read_options_or(target)
         };

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::commands::Global;
 use crate::options::data::{self, DataOptions};
+use crate::options::decision::DecisionArgs;
 use crate::terminal::{self, Progress};
 
 /// Learn a model from a table
@@ -17,12 +18,14 @@ pub struct Fit {
     /// The table: CSV, TSV, xlsx, ARFF or Parquet, or - for standard input
     #[arg(long, value_name = "FILE", env = "TUTELAGE_DATA")]
     data: PathBuf,
-    /// One of lid, indie, ib2, c45, forest, scorecard and svm
-    #[arg(long, default_value_t = Learner::Forest, env = "TUTELAGE_LEARNER")]
+    /// One of self-distilled, boosted, scorecard, c45, forest, svm, lid, indie and ib2
+    #[arg(long, default_value_t = Learner::default(), env = "TUTELAGE_LEARNER")]
     learner: Learner,
     /// Where to write the model
     #[arg(long, value_name = "MODEL", env = "TUTELAGE_OUT")]
     out: PathBuf,
+    #[command(flatten)]
+    decision: DecisionArgs,
     #[command(flatten)]
     reading: DataOptions,
 }
@@ -34,10 +37,14 @@ impl Fit {
         let loaded = data::load(&self.data, &self.reading.read_options())?;
         let data = loaded.dataset()?;
         let (set_aside, rows_without_class) = (loaded.set_aside.clone(), loaded.rows_without_class);
+        let conventions = loaded.conventions().clone();
+        let rule = self.decision.rule().unwrap_or_default();
+        rule.positive_class(data.classes())?;
         // If some rows had no class, `data` is a copy and the original only takes up memory.
         drop(loaded);
         let progress = Progress::new();
         let model = jobs::fit::fit(self.learner, &data, global.seed, &progress)?;
+        let model = model.with_conventions(conventions).with_rule(&rule)?;
         model.save(&self.out)?;
         drop(progress);
 
@@ -52,6 +59,7 @@ impl Fit {
                 "rows": data.rows(),
                 "rows_without_class": rows_without_class,
                 "set_aside": set_aside,
+                "decision_rule": rule,
             });
             if let Some(rules) = model.rules() {
                 summary["rules"] = rules.into();
@@ -83,6 +91,7 @@ impl Fit {
                 (!set_aside.is_empty()).then(|| set_aside.join(", ")),
             ),
             ("Rules", model.rules().map(|rules| rules.to_string())),
+            ("Decision", model.rule_in_words()),
             ("Model", Some(self.out.display().to_string())),
         ];
         for (label, value) in lines {

@@ -57,6 +57,7 @@ impl Show {
             "classes": **model.classes(),
             "columns": **model.schema().names(),
             "fingerprint": model.fingerprint(),
+            "decision_rule": model.rule(),
             "text": text,
         });
         if let Some(rules) = model.rules() {

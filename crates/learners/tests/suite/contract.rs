@@ -125,7 +125,7 @@ fn a_reloaded_model_is_the_same_model() {
             "{learner}"
         );
         assert_eq!(again.to_string(), model.to_string(), "{learner}");
-        assert_eq!(again.ranges(), model.ranges(), "{learner}");
+        assert_eq!(again.summary(), model.summary(), "{learner}");
         assert!(again.to_bytes() == model.to_bytes(), "{learner}");
     });
 }

@@ -1,33 +1,48 @@
-//! Graphviz drawings.
+//! Graphviz drawings of a model's outline.
 
-use super::{Exportable, NotExportable, exportable, join, lines};
-use crate::{Model, wording};
-use learners::rules::Theory;
-use learners::scorecard::Scorecard;
-use learners::tree::Tree;
-use learners::voting::{Aggregation, Committee};
+use learners::Body;
 
+use super::{NotExportable, exportable, join, lines};
+use crate::Model;
+use crate::outline::{Branch, Node, Part, RuleGroup, Sheet};
+
+const STYLE: [&str; 4] = [
+    "rankdir=LR",
+    "graph [fontname=Helvetica]",
+    "node [shape=box, fontname=Helvetica]",
+    "edge [fontname=Helvetica]",
+];
 const ANSWER: &str = r##"style="rounded,filled", fillcolor="#e3edf7""##;
 
 /// A graph for `dot` to draw.
 pub fn dot(model: &Model) -> Result<String, NotExportable> {
-    let statements = match exportable(model)? {
-        Exportable::Tree(tree) => draw_tree(model, tree),
-        Exportable::Theory(theory) => draw_theory(model, theory, "rules", None),
-        Exportable::Committee(committee) => draw_committee(model, committee),
-        Exportable::Scorecard(scorecard) => draw_scorecard(model, scorecard),
+    exportable(model)?;
+    if matches!(model.body(), Body::Boosted(_)) {
+        return Err(NotExportable::TooLargeToDraw);
+    }
+    let mut drawing = Drawing {
+        target: model.target(),
+        statements: STYLE.map(String::from).into(),
     };
-    let style = [
-        "rankdir=LR",
-        "graph [fontname=Helvetica]",
-        "node [shape=box, fontname=Helvetica]",
-        "edge [fontname=Helvetica]",
-    ];
-    let statements = style.map(String::from).into_iter().chain(statements);
-    Ok(format!(
-        "digraph model {{\n{}\n}}\n",
-        lines(statements, 2, "")
-    ))
+    let mut heading = None;
+    for part in &model.outline().0 {
+        match part {
+            Part::Text(_) => {}
+            Part::Heading(name) => heading = Some(name.clone()),
+            Part::Tree(root) => drop(drawing.branch(root)),
+            Part::Rules(groups) => drawing.rules(heading.take(), groups),
+            Part::Points(lines) if lines.is_empty() => {}
+            Part::Points(lines) => {
+                let lines = lines
+                    .iter()
+                    .map(|(phrase, points)| format!("{phrase}: {points:+}"));
+                drawing.node(lines, "");
+            }
+            Part::Sheet(sheet) => drawing.sheet(sheet),
+        }
+    }
+    let statements = lines(drawing.statements, 2, "");
+    Ok(format!("digraph model {{\n{statements}\n}}\n"))
 }
 
 /// Left-aligned lines. They are joined by `+`, since Graphviz limits the length of one string.
@@ -39,97 +54,64 @@ fn label(lines: impl IntoIterator<Item = String>) -> String {
     format!("label={}", join(lines.into_iter().map(quote), " + "))
 }
 
-fn answer(model: &Model, class: usize) -> String {
-    format!("{} = {}", model.target(), model.classes()[class])
+struct Drawing<'a> {
+    target: &'a str,
+    statements: Vec<String>,
 }
 
-fn draw_tree(model: &Model, tree: &Tree) -> Vec<String> {
-    let (mut statements, tests) = (Vec::new(), wording::entrances(tree, model.schema()));
-    for (at, node) in tree.nodes().iter().enumerate() {
-        let Some(split) = &node.split else {
-            let leaf = tree.leaf(at, Vec::new());
-            let text = [
-                answer(model, leaf.class as usize),
-                wording::support(leaf.cases, leaf.errors),
-            ];
-            statements.push(format!("n{at} [{}, {ANSWER}]", label(text)));
-            continue;
+impl Drawing<'_> {
+    /// Adds a box, and gives its name.
+    fn node(&mut self, lines: impl IntoIterator<Item = String>, style: &str) -> String {
+        let name = format!("n{}", self.statements.len());
+        (self.statements).push(format!("{name} [{} {style}]", label(lines)));
+        name
+    }
+
+    fn branch(&mut self, branch: &Branch) -> String {
+        let (column, branches) = match &branch.node {
+            Node::Fork { column, branches } => (column, branches),
+            Node::Leaf { name, support, .. } => {
+                let answer = format!("{} = {name}", self.target);
+                return self.node([answer, support.clone()], ANSWER);
+            }
         };
-        let name = &model.schema().names()[split.column];
-        statements.push(format!("n{at} [{}]", label([name.clone()])));
-        for &child in &node.children {
-            let test = &tests[child];
-            let outcome = test.strip_prefix(name).unwrap_or(test).trim_start();
-            statements.push(format!(
-                "n{at} -> n{child} [{}]",
-                label([outcome.to_owned()])
-            ));
+        let from = self.node([column.clone()], "");
+        for branch in branches {
+            let outcome = branch.test.strip_prefix(column).unwrap_or(&branch.test);
+            let (to, outcome) = (self.branch(branch), outcome.trim_start().to_owned());
+            (self.statements).push(format!("{from} -> {to} [{}]", label([outcome])));
+        }
+        from
+    }
+
+    fn rules(&mut self, heading: Option<String>, groups: &[RuleGroup]) {
+        self.statements.push(match heading {
+            Some(name) => format!(
+                "subgraph cluster{} {{ {}",
+                self.statements.len(),
+                label([name])
+            ),
+            None => "{".to_owned(),
+        });
+        for RuleGroup { answer, rules } in groups {
+            let to = self.node([answer.clone()], ANSWER);
+            for (conditions, support) in rules {
+                let from = self.node(
+                    conditions.iter().cloned().chain([format!("({support})")]),
+                    "",
+                );
+                self.statements.push(format!("{from} -> {to}"));
+            }
+        }
+        self.statements.push("}".to_owned());
+    }
+
+    /// A card for each column of entries.
+    fn sheet(&mut self, Sheet { header, rows }: &Sheet) {
+        for (column, heading) in header.iter().skip(1).enumerate() {
+            let entries =
+                (rows.iter()).map(|(name, entries)| format!("{name}: {}", entries[column].text));
+            self.node([heading.clone()].into_iter().chain(entries), ANSWER);
         }
     }
-    statements
-}
-
-fn draw_theory(
-    model: &Model,
-    theory: &Theory,
-    prefix: &str,
-    confidence: Option<&[f64]>,
-) -> Vec<String> {
-    let mut statements = Vec::new();
-    let mut drawn = vec![false; model.classes().len()];
-    for (at, rule) in theory.rules.iter().enumerate() {
-        let class = rule.class as usize;
-        if !std::mem::replace(&mut drawn[class], true) {
-            let confidence =
-                confidence.map(|by_class| format!("confidence {:.2}", by_class[class]));
-            let text = [answer(model, class)].into_iter().chain(confidence);
-            statements.push(format!("{prefix}_class{class} [{}, {ANSWER}]", label(text)));
-        }
-        let conditions = rule
-            .conditions
-            .iter()
-            .map(|condition| wording::condition(condition, model.schema()));
-        let text = conditions.chain([format!("({})", wording::cases(rule.support as f64))]);
-        statements.push(format!("{prefix}_{at} [{}]", label(text)));
-        statements.push(format!("{prefix}_{at} -> {prefix}_class{class}"));
-    }
-    statements
-}
-
-fn draw_committee(model: &Model, committee: &Committee) -> Vec<String> {
-    let voters = committee
-        .voters
-        .iter()
-        .map(|voter| (voter.name.as_str(), &voter.theory, Some(&*voter.confidence)));
-    let arbiter = match &committee.aggregation {
-        Aggregation::Arbiter(theory) => Some(("arbiter", theory, None)),
-        _ => None,
-    };
-    let cluster = |(at, (name, theory, confidence)): (usize, (&str, _, _))| {
-        let rules = draw_theory(model, theory, &format!("voter{at}"), confidence);
-        format!(
-            "subgraph cluster{at} {{\n    {}\n{}\n  }}",
-            label([name.to_owned()]),
-            lines(rules, 4, "")
-        )
-    };
-    voters.chain(arbiter).enumerate().map(cluster).collect()
-}
-
-/// A card for each class.
-fn draw_scorecard(model: &Model, scorecard: &Scorecard) -> Vec<String> {
-    let card = |(class, base): (usize, &f64)| {
-        let line =
-            |points: f64, reason: &str| format!("{}  {reason}", wording::significant(points, 3));
-        let terms = scorecard
-            .terms
-            .iter()
-            .map(|term| line(term.points[class], &wording::term(term, model.schema())));
-        let text = [answer(model, class), line(*base, "to start with")]
-            .into_iter()
-            .chain(terms);
-        format!("class{class} [{}, {ANSWER}]", label(text))
-    };
-    let cards = scorecard.base.iter().enumerate().map(card);
-    ["rankdir=TB".to_owned()].into_iter().chain(cards).collect()
 }

@@ -18,13 +18,16 @@ pub use dot::dot;
 pub use python::python;
 pub use sql::{Dialect, sql};
 
-/// The model is of a kind that has no rules to write down.
+/// Why a model cannot be written in some form.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error(
-    "a model of kind {0} cannot be exported; fit one with --learner c45, indie or scorecard, or \
-     copy this one into rules by giving it to poor-agent as a --member"
-)]
-pub struct NotExportable(&'static str);
+pub enum NotExportable {
+    /// The model is of the named kind, which has no rules to write down.
+    #[error("a model of kind {0} cannot be exported")]
+    Kind(&'static str),
+    /// The model is of boosted trees.
+    #[error("boosted trees are too many to draw")]
+    TooLargeToDraw,
+}
 
 enum Exportable<'a> {
     Tree(&'a Tree),
@@ -39,7 +42,7 @@ fn exportable(model: &Model) -> Result<Exportable<'_>, NotExportable> {
         Body::Theory(theory) => Ok(Exportable::Theory(theory)),
         Body::Committee(committee) => Ok(Exportable::Committee(committee)),
         Body::Scorecard(scorecard) => Ok(Exportable::Scorecard(scorecard)),
-        other => Err(NotExportable(other.kind())),
+        other => Err(NotExportable::Kind(other.kind())),
     }
 }
 

@@ -3,28 +3,34 @@
 //! Nothing in a file is trusted: every index, count and number is checked on the way in, and the
 //! rest of the crate relies on that.
 
+mod boosted;
 mod cases;
 mod rules;
 mod scorecard;
 mod trees;
+mod version_1;
 
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
-use table::{Field, Kind, Names, Schema};
-
-use crate::Model;
-use cases::{StoredCases, StoredSvm};
-use learners::Body;
-use learners::Malformed;
 use learners::ib2::{Ib2, Metric};
 use learners::lid::Lid;
+use learners::{Body, Malformed};
+use serde::{Deserialize, Serialize};
+use synthetic::Summary;
+use table::{Conventions, Field, Kind, Names, Schema};
+
+use crate::rare::without;
+use crate::summary::LazySummary;
+use crate::{Decision, DecisionRule, Model, RecallCurves};
+use boosted::StoredBoosted;
+use cases::{StoredCases, StoredSvm};
 use rules::{StoredCommittee, StoredTheory};
-use scorecard::StoredScorecard;
+use scorecard::{StoredPoints, StoredScorecard};
 use trees::{StoredForest, StoredTree};
+pub(super) use version_1::Version1;
 
 pub(super) const FORMAT: &str = "tutelage-model";
-pub(super) const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 2;
 
 /// What every version has.
 #[derive(Deserialize)]
@@ -41,6 +47,12 @@ pub(super) struct StoredModel<'a> {
     target: String,
     classes: Vec<String>,
     columns: Vec<StoredColumn>,
+    conventions: Conventions,
+    class_shares: Option<Vec<f64>>,
+    recall_curves: RecallCurves,
+    decision_rule: DecisionRule,
+    counts_cases: bool,
+    summary: Option<synthetic::Stored>,
     model: StoredBody<'a>,
 }
 
@@ -49,19 +61,17 @@ pub(super) struct StoredModel<'a> {
 enum StoredColumn {
     Number {
         name: String,
-        quantiles: Vec<f64>,
     },
     Date {
         name: String,
-        quantiles: Vec<f64>,
     },
     Time {
         name: String,
-        quantiles: Vec<f64>,
     },
     Category {
         name: String,
         categories: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         rare: Vec<u32>,
     },
 }
@@ -80,6 +90,23 @@ enum StoredBody<'a> {
     Forest(StoredForest),
     Scorecard(StoredScorecard),
     Svm(StoredSvm<'a>),
+    Boosted(StoredBoosted),
+    Points(StoredPoints),
+}
+
+/// What is wrong with a file that claims to be a model.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Damage {
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Malformed(#[from] Malformed),
+    #[error(transparent)]
+    Summary(#[from] synthetic::StoredError),
+    #[error(transparent)]
+    Rule(#[from] crate::RuleError),
+    #[error("there is no version {0}")]
+    Version(u64),
 }
 
 /// What a body's indexes refer to.
@@ -100,88 +127,122 @@ impl Frame<'_> {
 }
 
 impl<'a> StoredModel<'a> {
-    pub fn of(model: &'a Model) -> Self {
-        let column = |(column, field): (usize, &Field)| {
-            let (name, quantiles) = (field.name.clone(), model.quantiles[column].clone());
-            match &field.kind {
-                Kind::Numeric => StoredColumn::Number { name, quantiles },
-                Kind::Date => StoredColumn::Date { name, quantiles },
-                Kind::Time => StoredColumn::Time { name, quantiles },
-                Kind::Categorical(categories) => StoredColumn::Category {
-                    name,
-                    categories: categories.to_vec(),
-                    rare: model.rare[column].clone(),
-                },
-            }
-        };
+    /// A model with no rule, no conventions and nothing known of its classes or rows.
+    fn bare(
+        target: String,
+        classes: Vec<String>,
+        columns: Vec<StoredColumn>,
+        model: StoredBody<'a>,
+    ) -> Self {
         Self {
             format: FORMAT.to_owned(),
             version: VERSION,
-            target: model.target.clone(),
-            classes: model.classes.to_vec(),
-            columns: model
-                .schema
-                .fields()
-                .iter()
-                .enumerate()
-                .map(column)
-                .collect(),
-            model: StoredBody::of(&model.body),
+            target,
+            classes,
+            columns,
+            conventions: Conventions::default(),
+            class_shares: None,
+            recall_curves: RecallCurves::default(),
+            decision_rule: DecisionRule::MostProbable,
+            counts_cases: false,
+            summary: None,
+            model,
         }
     }
 
-    pub fn into_model(self) -> Result<Model, Malformed> {
-        let (mut fields, mut spreads, mut rare) = (Vec::new(), Vec::new(), Vec::new());
-        for column in self.columns {
-            let (name, kind, quantiles, mut withheld) = match column {
-                StoredColumn::Number { name, quantiles } => {
-                    (name, Kind::Numeric, quantiles, Vec::new())
-                }
-                StoredColumn::Date { name, quantiles } => (name, Kind::Date, quantiles, Vec::new()),
-                StoredColumn::Time { name, quantiles } => (name, Kind::Time, quantiles, Vec::new()),
-                StoredColumn::Category {
-                    name,
-                    categories,
-                    rare,
-                } => {
-                    let check =
-                        |&code: &u32| Malformed::index("category", code as usize, categories.len());
-                    rare.iter().try_for_each(check)?;
-                    (
-                        name,
-                        Kind::Categorical(distinct(categories)?),
-                        Vec::new(),
-                        rare,
-                    )
-                }
-            };
-            if !quantiles.is_sorted() || quantiles.len() == 1 {
-                return Err(Malformed::BadNumber("quantile"));
-            }
-            withheld.sort_unstable();
-            fields.push(Field { name, kind });
-            spreads.push(quantiles);
-            rare.push(withheld);
+    pub fn of(model: &'a Model) -> Self {
+        let columns = model.schema.fields().iter().zip(&model.rare);
+        let columns = columns.map(StoredColumn::of).collect();
+        let body = StoredBody::of(&model.body);
+        Self {
+            conventions: model.conventions.clone(),
+            class_shares: model.shares.clone(),
+            recall_curves: model.curves.clone(),
+            decision_rule: model.rule.clone(),
+            counts_cases: model.counts_cases,
+            summary: Some(model.summary().stored().clone()),
+            ..Self::bare(model.target.clone(), model.classes.to_vec(), columns, body)
         }
-        let (schema, classes) = (Schema::new(fields)?, distinct(self.classes)?);
+    }
+
+    pub fn into_model(mut self) -> Result<Model, Damage> {
+        let summary = self.summary.take().ok_or(Malformed::Empty("summary"))?;
+        self.into_model_with(|schema| Ok(Summary::from_stored(summary, schema)?))
+    }
+
+    /// `summary` is given the schema without its rare categories.
+    fn into_model_with(
+        self,
+        summary: impl FnOnce(&Schema) -> Result<Summary, Damage>,
+    ) -> Result<Model, Damage> {
+        let (fields, rare): (_, Vec<_>) = each(self.columns, StoredColumn::checked)?
+            .into_iter()
+            .unzip();
+        let schema = Schema::new(fields).map_err(Malformed::from)?;
+        let classes = distinct(self.classes)?;
         if classes.is_empty() {
-            return Err(Malformed::Empty("list of classes"));
+            return Err(Malformed::Empty("list of classes").into());
         }
         let frame = Frame {
             schema: &schema,
             classes: classes.len(),
         };
-        let range = |quantiles: &Vec<f64>| Some((*quantiles.first()?, *quantiles.last()?));
-        Ok(Model {
+        let shares = self
+            .class_shares
+            .map(|shares| checked_shares(shares, frame));
+        let model = Model {
             body: self.model.into_body(frame)?,
-            ranges: spreads.iter().map(range).collect(),
-            quantiles: spreads,
+            counts_cases: self.counts_cases,
+            shares: shares.transpose()?,
+            curves: self.recall_curves.checked(classes.len())?,
+            summary: LazySummary::ready(summary(&without(&schema, &rare))?),
             schema,
             target: self.target,
             classes,
             rare,
+            conventions: self.conventions,
+            rule: DecisionRule::MostProbable,
+            decision: Decision::MostProbable,
             fingerprint: OnceLock::new(),
-        })
+        };
+        Ok(model.with_rule(&self.decision_rule)?)
+    }
+}
+
+impl StoredColumn {
+    fn of((field, rare): (&Field, &Vec<u32>)) -> Self {
+        let name = field.name.clone();
+        match &field.kind {
+            Kind::Numeric => Self::Number { name },
+            Kind::Date => Self::Date { name },
+            Kind::Time => Self::Time { name },
+            Kind::Categorical(categories) => Self::Category {
+                name,
+                categories: categories.to_vec(),
+                rare: rare.clone(),
+            },
+        }
+    }
+
+    /// The column, and its rare categories.
+    fn checked(self) -> Result<(Field, Vec<u32>), Malformed> {
+        let (name, kind, mut rare) = match self {
+            Self::Number { name } => (name, Kind::Numeric, Vec::new()),
+            Self::Date { name } => (name, Kind::Date, Vec::new()),
+            Self::Time { name } => (name, Kind::Time, Vec::new()),
+            Self::Category {
+                name,
+                categories,
+                rare,
+            } => {
+                let check =
+                    |&code: &u32| Malformed::index("category", code as usize, categories.len());
+                rare.iter().try_for_each(check)?;
+                (name, Kind::Categorical(distinct(categories)?), rare)
+            }
+        };
+        rare.sort_unstable();
+        Ok((Field { name, kind }, rare))
     }
 }
 
@@ -199,6 +260,8 @@ impl<'a> StoredBody<'a> {
             Body::Forest(forest) => Self::Forest(StoredForest::of(forest)),
             Body::Scorecard(scorecard) => Self::Scorecard(StoredScorecard::of(scorecard)),
             Body::Svm(svm) => Self::Svm(StoredSvm::of(svm)),
+            Body::Boosted(boosted) => Self::Boosted(StoredBoosted::of(boosted)),
+            Body::Points(score) => Self::Points(StoredPoints::of(score)),
         }
     }
 
@@ -222,6 +285,8 @@ impl<'a> StoredBody<'a> {
             Self::Forest(forest) => Body::Forest(forest.checked(frame)?),
             Self::Scorecard(scorecard) => Body::Scorecard(scorecard.checked(frame)?),
             Self::Svm(svm) => Body::Svm(svm.checked(frame)?),
+            Self::Boosted(boosted) => Body::Boosted(boosted.checked(frame)?),
+            Self::Points(score) => Body::Points(score.checked(frame)?),
         })
     }
 }
@@ -232,6 +297,13 @@ fn distinct(names: Vec<String>) -> Result<Names, Malformed> {
         Some(name) => Err(Malformed::Duplicate(name.to_owned())),
         None => Ok(names),
     }
+}
+
+fn checked_shares(shares: Vec<f64>, frame: Frame) -> Result<Vec<f64>, Malformed> {
+    if !shares.iter().all(|share| (0.0..=1.0).contains(share)) {
+        return Err(Malformed::BadNumber("class share"));
+    }
+    frame.by_class("class shares", shares)
 }
 
 fn checked_ranges(

@@ -23,7 +23,7 @@ struct StoredRule {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StoredCondition {
+pub(super) struct StoredCondition {
     column: usize,
     test: StoredCheck,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -64,7 +64,7 @@ impl StoredTheory {
 }
 
 impl StoredCondition {
-    fn of(condition: &Condition) -> Self {
+    pub fn of(condition: &Condition) -> Self {
         Self {
             column: condition.column,
             test: match condition.check.clone() {
@@ -77,7 +77,7 @@ impl StoredCondition {
         }
     }
 
-    fn checked(self, Frame { schema, .. }: Frame) -> Result<Condition, Malformed> {
+    pub fn checked(self, Frame { schema, .. }: Frame) -> Result<Condition, Malformed> {
         let categories = |codes: &[u32]| Malformed::categories(schema, self.column, codes);
         let threshold = |bound| Malformed::threshold(schema, self.column, bound);
         let check = match self.test {

@@ -117,13 +117,38 @@ struct StoredForks {
 
 /// The column, what goes to the first child, the branch for unknowns, and the two children.
 #[derive(Serialize, Deserialize)]
-struct StoredFork(u32, StoredSide, u8, i32, i32);
+pub(super) struct StoredFork(u32, StoredSide, u8, i32, i32);
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum StoredSide {
     AtMost(f64),
     OneOf(Box<[u32]>),
+}
+
+impl StoredFork {
+    pub fn of(split: Split, [first, second]: [i32; 2]) -> Self {
+        let side = match split.test {
+            Test::AtMost(threshold) => StoredSide::AtMost(threshold),
+            Test::OneOf(set) => StoredSide::OneOf(set.into()),
+            Test::Category => StoredSide::OneOf(Box::default()),
+        };
+        let unknowns = u8::from(split.unknowns != Unknowns::Branch(0));
+        Self(split.column as u32, side, unknowns, first, second)
+    }
+
+    pub fn into_parts(self) -> (Split, [i32; 2]) {
+        let Self(column, side, unknowns, first, second) = self;
+        let split = Split {
+            column: column as usize,
+            test: match side {
+                StoredSide::AtMost(threshold) => Test::AtMost(threshold),
+                StoredSide::OneOf(set) => Test::OneOf(set.into()),
+            },
+            unknowns: Unknowns::Branch(unknowns.into()),
+        };
+        (split, [first, second])
+    }
 }
 
 impl StoredForest {
@@ -133,17 +158,8 @@ impl StoredForest {
             class => -1 - class,
         };
         let tree = |tree: &PackedTree| {
-            let forks = tree.forks.iter().map(|fork| {
-                let split = fork.split();
-                let side = match split.test {
-                    Test::AtMost(threshold) => StoredSide::AtMost(threshold),
-                    Test::OneOf(set) => StoredSide::OneOf(set.into()),
-                    Test::Category => StoredSide::OneOf(Box::default()),
-                };
-                let unknowns = u8::from(split.unknowns != Unknowns::Branch(0));
-                let [first, second] = fork.children.map(child);
-                StoredFork(fork.column, side, unknowns, first, second)
-            });
+            let forks = tree.forks.iter();
+            let forks = forks.map(|fork| StoredFork::of(fork.split(), fork.children.map(child)));
             StoredForks {
                 root: child(tree.root),
                 forks: forks.collect(),
@@ -159,16 +175,9 @@ impl StoredForest {
             Ok(fork) => Child::fork(fork),
             Err(_) => Child::leaf((-1 - stored) as u32),
         };
-        let split = |StoredFork(column, side, unknowns, first, second)| {
-            let split = Split {
-                column: column as usize,
-                test: match side {
-                    StoredSide::AtMost(threshold) => Test::AtMost(threshold),
-                    StoredSide::OneOf(set) => Test::OneOf(set.into()),
-                },
-                unknowns: Unknowns::Branch(unknowns.into()),
-            };
-            (split, [first, second].map(child))
+        let split = |fork: StoredFork| {
+            let (split, children) = fork.into_parts();
+            (split, children.map(child))
         };
         let trees = each(self.trees, |tree| {
             let splits = tree.forks.into_iter().map(split);

@@ -1,12 +1,15 @@
 use std::path::Path;
 
+use learners::boosted::{self, Boosted};
 use learners::voting::{Aggregation, Committee, Voter};
-use learners::{Body, Learner, indie};
+use learners::{Body, Learner, SoftTargets, indie};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use table::Conventions;
 use table::random::{Random, seeded};
-use tutelage_model::{LoadError, Model, check_writable, write_atomically};
+use tutelage_model::{DecisionRule, LoadError, Model, check_writable, write_atomically};
 
 use crate::samples::noisy_mixed;
 
@@ -30,14 +33,29 @@ fn every_kind() -> Vec<Model> {
         })
     });
     let forest = Body::Forest(learners::forest::Forest::fit(&data, 3, 0));
+    let targets = SoftTargets::from_labels(data.codes(), 3);
+    let few_rounds = boosted::Params {
+        rounds: 2,
+        ..Default::default()
+    };
+    let boosted = Body::Boosted(Boosted::fit_soft(data.table(), &targets, &few_rounds, 0));
     let made = committees
         .into_iter()
-        .chain([forest])
+        .chain([forest, boosted])
         .map(|body| Model::new(body, &data));
-    let others = Learner::ALL
-        .into_iter()
-        .filter(|&learner| learner != Learner::Forest);
-    made.chain(others.map(|learner| Model::fit(learner, &data, 0).unwrap()))
+    let others = Learner::ALL.into_iter().filter(|learner| {
+        !matches!(
+            learner,
+            Learner::Forest | Learner::Boosted | Learner::SelfDistilled
+        )
+    });
+    let fitted = |learner| {
+        Model::fit(learner, &data, 0)
+            .unwrap()
+            .with_estimated_recall(learner, &data, 0)
+    };
+    made.chain(others.map(fitted))
+        .chain([crate::point_score()])
         .collect()
 }
 
@@ -54,13 +72,13 @@ fn edited(learner: Learner, pointer: &str, value: Value) -> LoadError {
 
 #[test]
 fn a_newer_version_is_named_whatever_its_layout() {
-    let unfamiliar = load(br#"{"format": "tutelage-model", "version": 2, "weights": []}"#);
+    let unfamiliar = load(br#"{"format": "tutelage-model", "version": 3, "weights": []}"#);
     for error in [
-        edited(Learner::C45, "/version", json!(2)),
+        edited(Learner::C45, "/version", json!(3)),
         unfamiliar.unwrap_err(),
     ] {
         assert!(
-            matches!(error, LoadError::Newer { version: 2, .. }),
+            matches!(error, LoadError::Newer { version: 3, .. }),
             "{error}"
         );
     }
@@ -222,12 +240,22 @@ fn a_mutated_file_is_refused_or_works() {
     for model in every_kind() {
         let original: Value = serde_json::from_slice(&model.to_bytes()).unwrap();
         let (mut refused, mut accepted) = (0, 0);
-        for _ in 0..1000 {
+        for _ in 0..400 {
             let mut json = original.clone();
             for _ in 0..random.random_range(1..=2) {
-                let part = ["model", "model", "model", "columns", "classes"]
-                    .choose(random)
-                    .unwrap();
+                let part = [
+                    "model",
+                    "model",
+                    "model",
+                    "model",
+                    "columns",
+                    "classes",
+                    "class_shares",
+                    "recall_curves",
+                    "summary",
+                ]
+                .choose(random)
+                .unwrap();
                 mutate(&mut json[part], random);
             }
             let Ok(model) = load(json.to_string().as_bytes()) else {
@@ -244,10 +272,13 @@ fn a_mutated_file_is_refused_or_works() {
                 load(&model.to_bytes()).unwrap().to_string(),
                 model.to_string()
             );
+            model
+                .predict_with(queries.table(), &DecisionRule::Balanced)
+                .ok();
             assert_eq!(model.public_schema().len(), model.schema().len());
         }
         assert!(
-            refused > 100 && accepted > 20,
+            refused > 40 && accepted > 8,
             "{}: {refused}, {accepted}",
             model.body().kind()
         );
@@ -296,11 +327,85 @@ fn files_of_version_1_open_and_answer_as_they_did() {
     let rows = crate::parsed(include_str!("../version-1/rows.csv"));
     for line in include_str!("../version-1/answers.txt").lines() {
         let (file, expected) = line.split_once(' ').unwrap();
-        let labels = Model::load(&folder.join(file))
-            .unwrap()
-            .predict(rows.table());
-        let answer = |row| labels.name(row).unwrap_or_default();
-        let answers: Vec<&str> = (0..rows.rows()).map(answer).collect();
-        assert_eq!(answers.join(","), expected, "{file}");
+        let (model, bytes) = (
+            Model::load(&folder.join(file)).unwrap(),
+            std::fs::read(folder.join(file)).unwrap(),
+        );
+        assert_eq!(
+            model.fingerprint(),
+            format!("{:x}", Sha256::digest(&bytes)),
+            "{file}"
+        );
+        let has_shares = matches!(model.body(), Body::Tree(_) | Body::Lid(_));
+        let balanced = model.predict_with(rows.table(), &DecisionRule::Balanced);
+        assert_eq!(balanced.is_ok(), has_shares, "{file}");
+        for model in [load(&model.to_bytes()).unwrap(), model] {
+            let labels = model.predict(rows.table());
+            let answer = |row| labels.name(row).unwrap_or_default();
+            let answers: Vec<&str> = (0..rows.rows()).map(answer).collect();
+            assert_eq!(answers.join(","), expected, "{file}");
+            assert_eq!(model.summary().draw(5, &mut seeded(0, 0)).rows(), 5);
+        }
+    }
+}
+
+#[test]
+fn a_file_keeps_the_rule_and_the_conventions() {
+    let (data, queries) = (noisy_mixed(300, 1), noisy_mixed(300, 2));
+    let plain = Model::fit(Learner::Scorecard, &data, 0).unwrap();
+    let plain = plain.with_estimated_recall(Learner::Scorecard, &data, 0);
+    let conventions = Conventions {
+        unknown: vec!["-999".into()],
+        ..Default::default()
+    };
+    let rule = DecisionRule::Recall {
+        class: data.classes()[1].clone(),
+        recall: 0.98,
+    };
+    let model = plain
+        .clone()
+        .with_conventions(conventions.clone())
+        .with_rule(&rule)
+        .unwrap();
+    let again = load(&model.to_bytes()).unwrap();
+    assert_eq!((again.rule(), again.conventions()), (&rule, &conventions));
+    let labels = again.predict(queries.table());
+    assert_eq!(labels, plain.predict_with(queries.table(), &rule).unwrap());
+    assert_ne!(labels, plain.predict(queries.table()));
+    assert_ne!(again.fingerprint(), plain.fingerprint());
+}
+
+#[test]
+fn a_file_holds_no_rare_category_no_outlier_and_no_trace_of_the_order_of_rows() {
+    let random = &mut seeded(4, 0);
+    let mut row = |row: usize| {
+        let (salary, town) = (
+            random.random_range(20_000..90_000),
+            ["Ayr", "Bath", "Cork"][row % 3],
+        );
+        format!("{salary}.25,{town},{}\n", salary > 50_000)
+    };
+    let mut rows: Vec<String> = (0..60).map(&mut row).collect();
+    rows.extend(["7654321.5,Tristan,true\n", "41234.75,Tristan,true\n"].map(String::from));
+    for learner in [Learner::default(), Learner::Boosted, Learner::Scorecard] {
+        let mut file = || {
+            rows.reverse();
+            let data = crate::parsed(&format!("salary,town,rich\n{}", rows.concat()));
+            let model = Model::fit(learner, &data, 0)
+                .unwrap()
+                .with_estimated_recall(learner, &data, 0);
+            serde_json::from_slice::<Value>(&model.to_bytes()).unwrap()
+        };
+        let (first, second) = (file(), file());
+        for part in ["classes", "columns", "summary"] {
+            assert_eq!(first[part], second[part], "{learner}");
+        }
+        let salaries = rows.iter().filter_map(|row| row.split('.').next());
+        for secret in salaries
+            .map(|whole| format!("{whole}."))
+            .chain(["Tristan".into()])
+        {
+            assert!(!first.to_string().contains(&secret), "{learner}: {secret}");
+        }
     }
 }

@@ -31,10 +31,10 @@ fn explained(learner: Learner) -> Vec<String> {
 fn a_tree_shows_its_tests_and_their_support() {
     let expected = "A decision tree for loan, with 3 leaves.
 
+home = owns: yes (4 cases)
 home = rents
 |   income <= 12.5: no (3 cases)
 |   income > 12.5: yes (2 cases)
-home = owns: yes (4 cases)
 ";
     assert_eq!(fitted(Learner::C45).to_string(), expected);
     assert_eq!(
@@ -88,7 +88,7 @@ fn a_branch_does_not_repeat_what_the_tests_above_ruled_out() {
     };
     let leaf = || Node::leaf(vec![1.0, 0.0]);
     let nodes = vec![
-        fork(vec![1, 2], [1, 2]),
+        fork(vec![0, 1], [1, 2]),
         fork(vec![1], [3, 4]),
         leaf(),
         leaf(),
@@ -98,16 +98,42 @@ fn a_branch_does_not_repeat_what_the_tests_above_ruled_out() {
         Body::Tree(Tree::new(nodes, data.table().schema(), 2).unwrap()),
         &data,
     );
-    let expected = "size in {M, L}
-|   size = M: no (1 case)
-|   size = L: no (1 case)
-size in {S, XL} or unknown: no (1 case)
+    let expected = "size in {L, M}
+|   size = M: no (risk of yes under 0.1%)
+|   size = L: no (risk of yes under 0.1%)
+size in {S, XL} or unknown: no (risk of yes under 0.1%)
 ";
     assert!(model.to_string().ends_with(expected), "{model}");
-    assert_eq!(model.explain(data.table())[2], "size = L (1 case)");
+    assert_eq!(
+        model.explain(data.table())[2],
+        "size = L (risk of yes under 0.1%)"
+    );
 }
 
 #[test]
 fn points_that_round_to_nothing_have_no_sign() {
     assert_eq!(wording::points(-0.001, None), "0.00");
+}
+
+#[test]
+fn a_point_score_is_one_column_of_points_and_a_table_of_risks() {
+    let expected = "A scorecard for relapse, with 2 lines.
+Add up the points of the lines that apply, and look up the total.
+The answer is yes from a risk of 25%, which treats the classes as equally common.
+
+   age over 60: +3
+ward is a or c: +4
+
+Total  Risk of yes  Answer
+0             4.7%      no
+3              18%      no
+4              27%     yes
+7              62%     yes
+";
+    let model = crate::point_score()
+        .with_rule(&tutelage_model::DecisionRule::Balanced)
+        .unwrap();
+    assert_eq!(model.to_string(), expected);
+    let explained = model.explain(parsed("age,ward,relapse\n61,b,no\n").table());
+    assert_eq!(explained, ["total 3, risk of yes 18%; age over 60 (+3)"]);
 }
