@@ -5,7 +5,7 @@ mod hints;
 mod options;
 mod terminal;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -17,8 +17,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            // With stderr closed there is nobody left to tell.
-            let _ = writeln!(io::stderr(), "error: {}", hints::explain(&error));
+            terminal::note(format!("error: {}", hints::explain(&error)));
             ExitCode::from(if hints::is_wrong_usage(&error) { 2 } else { 1 })
         }
     }

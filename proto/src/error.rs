@@ -3,6 +3,7 @@ use tonic::Status;
 
 /// Why a message does not make a table. Rows are counted from 1.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
 pub enum WireError {
     #[error("row {row}, column {column:?}: {problem}")]
     Cell {
@@ -30,7 +31,7 @@ pub enum WireError {
     #[error("the class {0:?} is not among those described")]
     UnlistedClass(String),
     #[error(
-        "this model does not list its columns and takes numbers in order, which JSON objects \
+        "this model does not list its columns and may take them in order, which JSON objects \
          lack; use ClassifyBatch"
     )]
     Unordered,

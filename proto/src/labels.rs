@@ -4,6 +4,7 @@ use table::{Labels, Names, UNKNOWN};
 
 use crate::{WireError, limits, v1};
 
+/// Labels with a dictionary of just the classes that they use.
 pub fn encode_labels(classes: &Names, codes: &[u32]) -> v1::Labels {
     let (classes, codes) = encode_codes(classes, codes);
     v1::Labels { classes, codes }
@@ -32,6 +33,7 @@ pub fn codes_among(labels: &Labels, classes: &Names) -> Result<Vec<u32>, WireErr
     }
 }
 
+/// Reads a list of distinct classes.
 pub fn decode_classes(classes: Vec<String>) -> Result<Names, WireError> {
     limits::check("classes", classes.len(), limits::CLASSES)?;
     let classes = Names::new(classes);

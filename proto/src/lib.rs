@@ -2,7 +2,20 @@
 //!
 //! Everything that arrives is checked here, once, so that the rest of the program can trust its
 //! tables. No error quotes a cell, since errors end up in logs.
+//!
+//! ```
+//! use table::{Column, Field, Schema, Table};
+//!
+//! let schema = Schema::new(vec![Field::numeric("age")])?;
+//! let table = Table::new(schema.clone(), vec![Column::Numbers(vec![61.0, f64::NAN])], 2)?;
+//! let rows = proto::encode_rows(&table, 0..2, proto::limits::MESSAGE_BYTES);
+//! assert_eq!(proto::decode_rows(Some(rows), &schema)?, table);
+//! # Ok::<(), proto::WireError>(())
+//! ```
 
+#![warn(missing_docs)]
+
+mod bounds;
 mod cases;
 mod codec;
 mod error;
@@ -18,7 +31,11 @@ pub use rows::{decode_rows, encode_rows};
 pub use schema::{decode_schema, encode_schema};
 
 /// The generated messages, clients and servers of package `tutelage.v1`.
-#[allow(clippy::doc_overindented_list_items, clippy::doc_lazy_continuation)]
+#[allow(
+    missing_docs,
+    clippy::doc_overindented_list_items,
+    clippy::doc_lazy_continuation
+)]
 pub mod v1 {
     tonic::include_proto!("tutelage.v1");
 }

@@ -2,6 +2,7 @@ use table::{Field, Kind, Names, Schema};
 
 use crate::{WireError, limits, v1};
 
+/// Each column's name, kind and categories.
 pub fn encode_schema(schema: &Schema) -> Vec<v1::Column> {
     let column = |field: &Field| v1::Column {
         name: field.name.clone(),
@@ -11,6 +12,7 @@ pub fn encode_schema(schema: &Schema) -> Vec<v1::Column> {
     schema.fields().iter().map(column).collect()
 }
 
+/// Reads columns with distinct names, each with distinct categories.
 pub fn decode_schema(columns: Vec<v1::Column>) -> Result<Schema, WireError> {
     limits::check("columns", columns.len(), limits::COLUMNS)?;
     let field = |column: v1::Column| {

@@ -20,10 +20,10 @@ pub fn job(error: &JobError) -> Option<String> {
 pub fn committee(error: &AgentError) -> Option<String> {
     let hint = match error {
         AgentError::NoCommonColumn { .. } => {
-            "rename your columns to match with --rename, or leave the member out"
+            "match your columns with --rename or in a --committee file, or leave the member out"
         }
-        AgentError::UnmatchedClasses { .. } => {
-            "check --target, spell the classes alike, or give --unlabelled if your rows have no class"
+        AgentError::UnmatchedClasses { classes, .. } => {
+            return Some(super::network::unmatched_classes(classes));
         }
         AgentError::UnknownColumn(_) => "correct --send, or --keep the column",
         AgentError::NoQuorum { .. } => "bring the others back or lower --min-members",

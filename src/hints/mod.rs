@@ -1,6 +1,7 @@
 //! The option that fixes each error. Libraries say what is wrong as a type, and name no flag.
 
 mod jobs;
+mod network;
 
 use std::error::Error;
 
@@ -33,6 +34,7 @@ pub fn explain(error: &anyhow::Error) -> String {
 pub fn is_wrong_usage(error: &anyhow::Error) -> bool {
     let job = error.downcast_ref();
     error.is::<WrongUsage>()
+        || network::is_wrong_usage(error)
         || matches!(
             job,
             Some(JobError::RepeatedMember(_) | JobError::ImpossibleQuorum { .. })
@@ -44,6 +46,7 @@ fn hint(error: &(dyn Error + 'static)) -> Option<String> {
     None.or_else(|| jobs::job(error.downcast_ref()?))
         .or_else(|| jobs::committee(error.downcast_ref()?))
         .or_else(|| jobs::teaching(error.downcast_ref()?))
+        .or_else(|| network::hint(error))
 }
 
 /// An error and those that it wraps. `Error::source` skips a wrapped error that gives the message.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use transport::DialOptions;
-use transport::tls::{CA_FILE, CERTIFICATE_FILE, KEY_FILE, TlsFiles};
+use transport::tls::TlsFiles;
 
 use crate::terminal;
 
@@ -31,14 +31,12 @@ pub struct TlsArgs {
 
 impl TlsArgs {
     pub fn files(&self) -> TlsFiles {
-        let file = |given: &Option<PathBuf>, name| {
-            (given.clone()).or_else(|| self.tls.as_ref().map(|folder| folder.join(name)))
+        let named = TlsFiles {
+            ca: self.tls_ca.clone(),
+            certificate: self.tls_cert.clone(),
+            key: self.tls_key.clone(),
         };
-        TlsFiles {
-            ca: file(&self.tls_ca, CA_FILE),
-            certificate: file(&self.tls_cert, CERTIFICATE_FILE),
-            key: file(&self.tls_key, KEY_FILE),
-        }
+        named.or_in(self.tls.as_deref())
     }
 }
 

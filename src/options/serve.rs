@@ -1,8 +1,9 @@
 //! How to listen.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 
+use agent_server::HostOptions;
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 use tracing::Level;
@@ -11,6 +12,7 @@ use tracing_subscriber::prelude::*;
 use transport::serve::ServeOptions;
 
 use super::dial::TlsArgs;
+use crate::terminal::Escaping;
 
 /// Options that both servers take.
 #[derive(Args, Clone)]
@@ -22,6 +24,12 @@ pub struct ServeArgs {
     /// The certificate names that may call, one on each line; edits apply at once
     #[arg(long, value_name = "FILE", env = "TUTELAGE_ALLOW")]
     allow: Option<PathBuf>,
+    /// The most rows that each caller may ever ask about
+    #[arg(long, value_name = "ROWS", env = "TUTELAGE_BUDGET", requires = "state")]
+    budget: Option<u64>,
+    /// A folder for the budget's ledger and the audit log
+    #[arg(long, value_name = "DIR", env = "TUTELAGE_STATE")]
+    state: Option<PathBuf>,
     /// Add a line of JSON to this file for each call, with no cell values
     #[arg(long, value_name = "FILE", env = "TUTELAGE_AUDIT_LOG")]
     audit_log: Option<PathBuf>,
@@ -62,8 +70,8 @@ enum LogFormat {
 }
 
 impl ServeArgs {
-    pub fn options(&self, listen: &str, tls: &TlsArgs) -> ServeOptions {
-        ServeOptions {
+    pub fn options(&self, listen: &str, tls: &TlsArgs) -> HostOptions {
+        let serve = ServeOptions {
             listen: listen.to_owned(),
             admin_listen: self.admin_listen.clone(),
             tls: tls.files(),
@@ -72,19 +80,23 @@ impl ServeArgs {
             rate_limit: self.rate_limit,
             audit_log: self.audit_log.clone(),
             max_connections: self.max_connections,
+        };
+        HostOptions {
+            serve,
+            state: self.state.clone(),
+            budget: self.budget,
         }
     }
 
     /// Only our own crates are heard: at their finer levels, others print the bytes on the wire.
     pub fn start_logging(&self) {
-        let ours = ["tutelage", "transport", "source", "agent_server", "trainee"];
-        let filter = Targets::new().with_targets(ours.map(|name| (name, self.log_level)));
+        let filter = Targets::new().with_target("tutelage", self.log_level);
         let lines = tracing_subscriber::fmt::layer()
-            .with_writer(io::stderr)
+            .with_writer(|| Escaping::new(io::stderr()))
             .with_target(false)
             .log_internal_errors(false);
         let lines = match self.log_format {
-            LogFormat::Text => lines.with_ansi(io::stderr().is_terminal()).boxed(),
+            LogFormat::Text => lines.with_ansi(false).boxed(),
             LogFormat::Json => lines.json().flatten_event(true).boxed(),
         };
         tracing_subscriber::registry()

@@ -22,7 +22,7 @@ impl Progress {
         }
         self.0.set_length(total as u64);
         self.0.set_position(done as u64);
-        self.0.set_message(message);
+        self.0.set_message(super::escaped(&message).into_owned());
         self.0.enable_steady_tick(Duration::from_millis(120));
     }
 

@@ -168,14 +168,74 @@ async fn each_name_has_a_budget_of_its_own_and_a_trail_in_the_audit_log() {
 }
 
 #[tokio::test]
-async fn no_answer_leaves_that_the_audit_log_cannot_record() {
-    let server = car_member(&["--audit-log", "/dev/full"]);
-    let request = batch(rows_of(&car(), 0..1), "");
-    let refusal = bare_client(&server)
-        .classify_batch(request)
+async fn a_call_that_the_audit_log_cannot_record_is_unanswered_and_free_and_tears_no_line() {
+    let (scratch, car) = (Scratch::new(), crate::support::data("car.csv"));
+    // A limit on the size of files fails a write halfway, as a full disk does. This log has room
+    // for one line and a half, and was left torn.
+    let earlier = "x".repeat(128 * 512 - 200);
+    let (log, state) = (
+        scratch.write("audit.jsonl", &earlier),
+        scratch.path("state"),
+    );
+    let mut limited = std::process::Command::new("sh");
+    let script = "trap '' XFSZ; ulimit -f 128; exec \"$@\"";
+    limited.args([
+        "-c",
+        script,
+        "sh",
+        env!("CARGO_BIN_EXE_tutelage"),
+        "agent-server",
+    ]);
+    limited.args([
+        "--data",
+        &car,
+        "--learner",
+        "c45",
+        "--listen",
+        "127.0.0.1:0",
+    ]);
+    let server =
+        Server::spawn(limited.args(["--budget", "10", "--state", &state, "--audit-log", &log]));
+    server.wait_for_log("ready");
+    let ask = async || {
+        bare_client(&server)
+            .classify_batch(batch(rows_of(&read(&car), 0..3), ""))
+            .await
+    };
+    ask().await.unwrap();
+    assert!(ask().await.unwrap_err().message().contains("audit log"));
+
+    let added = scratch.read("audit.jsonl").split_off(earlier.len());
+    let line: serde_json::Value = serde_json::from_str(&added).unwrap();
+    assert!(line["charged"] == 3 && added.starts_with('\n') && added.ends_with('\n'));
+    scratch.write("audit.jsonl", "");
+    assert_eq!(left(&server).await, 7);
+}
+
+#[tokio::test]
+async fn a_copy_of_a_running_servers_ledger_holds_every_charge() {
+    let (scratch, copy) = (Scratch::new(), Scratch::new());
+    let server = member_with_budget("10", &scratch);
+    bare_client(&server)
+        .classify_batch(batch(rows_of(&car(), 0..4), ""))
         .await
-        .unwrap_err();
-    assert!(refusal.message().contains("audit log"), "{refusal}");
+        .unwrap();
+    std::fs::create_dir(copy.path("state")).unwrap();
+    let ledger = "state/ledger.sqlite";
+    std::fs::copy(scratch.path(ledger), copy.path(ledger)).unwrap();
+    assert_eq!(left(&member_with_budget("10", &copy)).await, 6);
+}
+
+#[tokio::test]
+async fn balanced_labels_cost_the_same_and_are_another_request() {
+    let scratch = Scratch::new();
+    let server = member_with_budget("30", &scratch);
+    for (balanced, expected) in [(false, 20), (true, 10), (true, 10)] {
+        let mut request = batch(rows_of(&car(), 0..10), "same");
+        request.balanced = balanced;
+        bare_client(&server).classify_batch(request).await.unwrap();
+        assert_eq!(left(&server).await, expected);
+    }
 }
 
 #[tokio::test]

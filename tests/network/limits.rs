@@ -1,6 +1,7 @@
 //! Refusals at the stated limits, and behaviour under more load than can be served.
 
-use std::time::Duration;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 
 use proto::v1::classify_client::ClassifyClient;
 use proto::v1::{DescribeRequest, Rows};
@@ -11,7 +12,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::parts::*;
-use crate::support::{Proxy, Server, data, eventually};
+use crate::support::{FakeMember, Flaw, Proxy, Server, eventually};
 
 #[tokio::test]
 async fn a_request_past_a_limit_is_refused_with_the_limit() {
@@ -91,39 +92,110 @@ fn peak_memory(server: &Server) -> u64 {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_flood_is_shed_in_bounded_memory_while_health_answers() {
-    let spam = data("spambase.csv");
-    let server = Server::start(&["agent-server", "--data", &spam, "--learner", "ib2"]);
+    // Nothing behind the server ever answers, so whatever it takes in stays in hand.
+    let behind = FakeMember::start(Flaw::Hangs);
+    let server = Server::start(&[
+        "agent-server",
+        "--model",
+        &behind.address,
+        "--timeout",
+        "1h",
+    ]);
     server.wait_for_log("ready");
-    // 2 MiB a call and 400 calls at once: 800 MiB, if the server were to take them all.
-    let rows = rows_of(&read(&spam), 0..4600);
+    // 2 MiB a call and 200 calls at once, of which 32 MiB fit.
+    let request = std::sync::Arc::new(batch(rows_of(&car(), 0..1), &"x".repeat(2 << 20)));
     let mut calls = JoinSet::new();
-    for _ in 0..40 {
+    for _ in 0..20 {
         let client = bare_client(&server);
         for _ in 0..10 {
-            let (mut client, rows) = (client.clone(), rows.clone());
-            calls.spawn(async move { client.classify_batch(batch(rows, "")).await.map(drop) });
+            let (mut client, request) = (client.clone(), request.clone());
+            calls.spawn(async move { client.classify_batch((*request).clone()).await });
         }
+    }
+    for _ in 0..200 - 16 {
+        let refusal = calls.join_next().await.unwrap().unwrap().unwrap_err();
+        assert_eq!(refusal.code(), Code::Unavailable, "{refusal}");
     }
     let mut health = HealthClient::new(channel(&server));
-    let (mut answered, mut shed) = (0, 0);
-    while let Some(outcome) = calls.join_next().await {
-        match outcome.unwrap() {
-            Ok(()) => answered += 1,
-            Err(status) => {
-                assert_eq!(status.code(), Code::Unavailable, "{status}");
-                shed += 1;
-            }
-        }
-        if (answered + shed) % 50 == 1 {
-            let check = health.check(HealthCheckRequest::default());
-            tokio::time::timeout(Duration::from_secs(20), check)
-                .await
-                .unwrap()
-                .unwrap();
-        }
+    health.check(HealthCheckRequest::default()).await.unwrap();
+    assert!(peak_memory(&server) < 200, "{} MiB", peak_memory(&server));
+}
+
+/// A call that announces 4 MiB, sends `frames` times 16 KiB of it, and then says no more.
+fn stalled_upload(server: &Server, frames: usize) -> TcpStream {
+    const PING: u8 = 6;
+    let frame = |kind: u8, flags: u8, stream: u8, payload: &[u8]| {
+        let length = (payload.len() as u32).to_be_bytes();
+        [&length[1..], &[kind, flags, 0, 0, 0, stream], payload].concat()
+    };
+    let path = b"/tutelage.v1.Classify/ClassifyBatch";
+    // POST, http, and the path as a literal.
+    let headers = [&[0x83, 0x86, 0x04, path.len() as u8][..], path].concat();
+    let mut bytes = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec();
+    bytes.extend(
+        [
+            frame(4, 0, 0, &[]),
+            frame(1, 4, 1, &headers),
+            frame(0, 0, 1, &[0, 0, 0x40, 0, 0]),
+        ]
+        .concat(),
+    );
+    bytes.extend(frame(0, 0, 1, &[0; 16 << 10]).repeat(frames));
+    bytes.extend(frame(PING, 0, 0, &[7; 8]));
+    let mut stream = TcpStream::connect(&server.address).unwrap();
+    stream.write_all(&bytes).unwrap();
+    // The answer to the ping shows that the server has read all of that.
+    let mut heard = Vec::new();
+    while !heard.ends_with(&[7; 8]) {
+        heard.push(0);
+        stream
+            .read_exact(heard.last_chunk_mut::<1>().unwrap())
+            .unwrap();
     }
-    assert!(answered > 0 && shed > 0, "{answered} answered, {shed} shed");
-    assert!(peak_memory(&server) < 300, "{} MiB", peak_memory(&server));
+    stream
+}
+
+#[tokio::test]
+async fn stalled_uploads_keep_nobody_out() {
+    let server = car_member(&[]);
+    // The second lot holds more than the 32 MiB that there is room for.
+    for (calls, frames) in [(8, 0), (48, 48)] {
+        let _stalled = Vec::from_iter((0..calls).map(|_| stalled_upload(&server, frames)));
+        let request = batch(rows_of(&car(), 0..1), &"x".repeat(1 << 20));
+        bare_client(&server).classify_batch(request).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn idle_connections_keep_nobody_out_of_either_port() {
+    let server = car_member(&["--admin-listen", "127.0.0.1:0", "--max-connections", "4"]);
+    let idle =
+        |address: &str| Vec::from_iter((0..140).map(|_| TcpStream::connect(address).unwrap()));
+    let _idle = [
+        idle(&server.address),
+        idle(server.admin_address.as_ref().unwrap()),
+    ];
+    assert!(get(&server, "/healthz").starts_with("HTTP/1.1 200"));
+    bare_client(&server)
+        .describe(DescribeRequest {})
+        .await
+        .unwrap();
+}
+
+#[tokio::test]
+async fn two_million_empty_columns_are_refused_before_they_are_decoded() {
+    let server = car_member(&[]);
+    let before = peak_memory(&server);
+    let columns = vec![Default::default(); 2_000_000];
+    let reply = bare_client(&server)
+        .classify_batch(batch(Rows { count: 1, columns }, ""))
+        .await;
+    assert!(reply.unwrap_err().message().contains("2000000 columns"));
+    assert!(
+        peak_memory(&server) < before + 24,
+        "{before} to {} MiB",
+        peak_memory(&server)
+    );
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@
 mod access;
 mod budgets;
 mod check;
+mod committee;
 mod faults;
 mod limits;
 mod member;

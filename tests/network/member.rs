@@ -8,7 +8,7 @@ use tonic::Code;
 use transport::DialOptions;
 
 use crate::parts::*;
-use crate::support::{Proxy, Scratch, Server, data, run};
+use crate::support::{FakeMember, Flaw, Proxy, Scratch, Server, data, run};
 
 #[tokio::test]
 async fn a_table_of_many_chunks_gets_the_labels_of_the_model_itself() {
@@ -149,4 +149,63 @@ async fn the_fingerprint_follows_the_model_across_restarts() {
     }
     assert_eq!(fingerprints[0], fingerprints[1]);
     assert_ne!(fingerprints[0], fingerprints[2]);
+}
+
+#[test]
+fn balanced_labels_pass_through_a_server_in_front_and_need_a_member_that_offers_them() {
+    let (scratch, car) = (Scratch::new(), data("car.csv"));
+    let model = crate::support::fit(&scratch, &car, "c45", "model.json");
+    let back = Server::start(&["agent-server", "--model", &model]);
+    let front = Server::start(&["agent-server", "--model", &back.address]);
+    let balanced = |source: &str| run(&["predict", source, &car, "--balanced"]);
+    assert_eq!(balanced(&front.address).ok(), balanced(&model).ok());
+    assert_ne!(balanced(&model).ok(), run(&["predict", &model, &car]).ok());
+    // It stands for a member written before the field was added.
+    let older = FakeMember::start(Flaw::Fitting(Default::default()));
+    balanced(&older.address).fails(1, "no balanced labels");
+}
+
+#[test]
+fn a_member_says_what_it_gives_away_unless_it_has_the_default_learner() {
+    let (scratch, cancer) = (Scratch::new(), data("breast-cancer.csv"));
+    let forest = crate::support::fit(&scratch, &cancer, "forest", "model.json");
+    let warns = |options: &[&str]| {
+        let server = Server::start(&[&["agent-server"], options].concat());
+        server.wait_for_log("ready");
+        server.logs().contains("give away")
+    };
+    assert!(warns(&["--data", &cancer, "--learner", "lid"]) && warns(&["--model", &forest]));
+    assert!(!warns(&["--data", &cancer]));
+}
+
+#[test]
+fn another_partys_text_cannot_command_the_terminal() {
+    let scratch = Scratch::new();
+    let rows = "1,\u{1b}[31mred\n2,\u{9b}blue\n".repeat(10);
+    let theirs = scratch.write("theirs.csv", format!("size\u{1b}]0;x\u{7},class\n{rows}"));
+    let server = Server::start(&["agent-server", "--data", &theirs, "--learner", "c45"]);
+    let (car, failing) = (data("car.csv"), FakeMember::start(Flaw::Escapes));
+    for command in [
+        &["check", &server.address, "--data", &car, "--wait", "60"][..],
+        &["evaluate", &server.address, &theirs],
+        &["predict", &server.address, &theirs, "--json"],
+        &["predict", &failing.address, &car],
+    ] {
+        let ended = run(command);
+        let shown = ended.stdout + &ended.stderr;
+        assert!(
+            shown.contains("\\u001b") && !shown.contains(['\u{1b}', '\u{9b}', '\u{7}']),
+            "{shown:?}"
+        );
+    }
+}
+
+#[test]
+fn another_librarys_model_is_named_with_the_way_to_use_it() {
+    let (scratch, car) = (Scratch::new(), data("car.csv"));
+    let pickle = scratch.write("pipeline.bin", b"\x80\x04\x95");
+    scratch.write("MLmodel", "flavors:");
+    run(&["predict", &pickle, &car]).fails(1, &format!("pickle:{pickle} if you trust it"));
+    run(&["agent-server", "--model", &scratch.path("")]).fails(1, "an MLflow model");
+    run(&["check", "onnx:model.onnx"]).fails(1, "[onnx]");
 }

@@ -55,7 +55,7 @@ pub fn batch(rows: Rows, request_id: &str) -> ClassifyBatchRequest {
     ClassifyBatchRequest {
         rows: Some(rows),
         request_id: request_id.to_owned(),
-        rows_to_follow: 0,
+        ..Default::default()
     }
 }
 

@@ -16,7 +16,7 @@ use tonic::{Code, Status};
 use transport::{Cause, DialOptions};
 
 use crate::parts::*;
-use crate::support::{Proxy, Scratch, Server, run};
+use crate::support::{Proxy, Scratch, Server, data, run, unused_address};
 
 fn trainee_on(listen: &str, scratch: &Scratch, options: &[&str]) -> Server {
     let command = [
@@ -103,7 +103,7 @@ async fn a_lesson_is_kept_served_and_kept_again_beside_the_next() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_lesson_survives_cuts_restarts_and_silence_with_the_same_model() {
     let (scratch, car) = (Scratch::new(), car());
-    let mut server = trainee(&scratch);
+    let mut server = trainee_on(&unused_address(), &scratch, &[]);
     let proxy = Proxy::to(&server.address);
     let mut lesson = begin(&proxy.address).await;
     let mut all = car.take(&[]);
@@ -294,4 +294,60 @@ async fn messages_out_of_order_or_out_of_shape_get_a_clear_error() {
         );
     }
     assert!(!Path::new(&scratch.path("model.json")).exists());
+}
+
+#[tokio::test]
+async fn a_trainees_answers_have_a_budget() {
+    let scratch = Scratch::new();
+    let server = trainee_on(
+        "127.0.0.1:0",
+        &scratch,
+        &["--budget", "100", "--state", &scratch.path("state")],
+    );
+    teach(&server.address, &examples(0, 7)).await.unwrap();
+    let served = open(&server.address, &DialOptions::default()).await;
+    served
+        .classify(&car().table().slice(0..100), Labelling::Usual)
+        .await
+        .unwrap();
+    let one_more = served
+        .classify(&car().table().slice(100..101), Labelling::Usual)
+        .await;
+    assert_eq!(cause(one_more), Cause::Budget);
+}
+
+#[tokio::test]
+async fn own_rows_are_the_start_survive_a_bad_lesson_and_touch_no_answer_in_it() {
+    let (scratch, car) = (Scratch::new(), car());
+    let text = std::fs::read_to_string(data("car.csv")).unwrap();
+    let own = scratch.write(
+        "own.csv",
+        Vec::from_iter(text.lines().step_by(13)).join("\n"),
+    );
+    let server = trainee_on("127.0.0.1:0", &scratch, &["--data", &own]);
+    let accuracy = |source: &str| {
+        let score = run(&["evaluate", source, &data("car.csv"), "--json"]).json();
+        score["accuracy"].as_f64().unwrap()
+    };
+    let at_first = accuracy(&server.address);
+    assert!(server.logs().contains("give away"));
+
+    let good = examples(0, 3);
+    let mut shifted = good.labels().clone();
+    shifted
+        .codes
+        .iter_mut()
+        .for_each(|code| *code = (*code + 1) % 4);
+    let bad = Dataset::new(good.table().clone(), good.target(), shifted).unwrap();
+    let mut lesson = begin(&server.address).await;
+    lesson.train(&bad).await.unwrap();
+    let from_examples = Model::fit(Learner::Lid, &bad, 0)
+        .unwrap()
+        .predict(car.table());
+    assert_eq!(lesson.test(car.table()).await.unwrap(), from_examples);
+    lesson.finish().await.unwrap();
+    assert_eq!(accuracy(&scratch.path("model.json")), at_first);
+
+    teach(&server.address, &good).await.unwrap();
+    assert!(accuracy(&scratch.path("model.json")) > at_first + 0.05);
 }

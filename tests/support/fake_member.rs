@@ -14,6 +14,8 @@ pub enum Flaw {
     ChangedFingerprint,
     /// It describes itself and answers pings, but never classifies.
     Hangs,
+    /// Its errors hold a command for the terminal.
+    Escapes,
     /// It takes this long over each row.
     Slow(Duration),
     /// It says that it is still fitting for this long.
@@ -92,6 +94,7 @@ impl Classify for Flawed {
             Flaw::UndescribedClass => class = "splendid",
             Flaw::ChangedFingerprint => fingerprint = "second",
             Flaw::Hangs => std::future::pending().await,
+            Flaw::Escapes => return Err(Status::internal("\u{1b}[2J\u{9b}2J")),
             Flaw::Slow(per_row) => tokio::time::sleep(per_row * count).await,
             Flaw::Fitting(_) => {}
         }

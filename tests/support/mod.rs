@@ -111,10 +111,18 @@ impl Scratch {
     }
 }
 
-/// A loopback address on which nothing listens at present.
+/// A loopback address that refuses connections until a test starts a server on it.
+///
+/// The port stays bound until the process ends, so the system gives it to nobody else. Since that
+/// socket never listens, a server that asks for this very port can share it.
 pub fn unused_address() -> String {
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    listener.local_addr().unwrap().to_string()
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.set_reuseaddr(true).unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    Box::leak(Box::new(socket))
+        .local_addr()
+        .unwrap()
+        .to_string()
 }
 
 /// Waits for `condition`, for a minute at most.

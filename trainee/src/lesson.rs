@@ -8,6 +8,8 @@ use proto::{WireError, limits, v1};
 use table::{Dataset, Labels, Schema, Table, UNKNOWN};
 use tonic::Status;
 
+use crate::own::OwnRows;
+
 /// The most examples times columns in one lesson: 400 MB of numbers.
 const LESSON_CELLS: usize = 50_000_000;
 
@@ -54,14 +56,34 @@ impl Lesson {
         limits::check("classes", self.examples.classes().len(), limits::CLASSES)
     }
 
+    /// Answers from the examples alone. A trainer chooses both the examples and the questions, and
+    /// could draw a trainee's own rows out of any model that had seen them.
     pub fn test(&mut self, test: v1::Test) -> Result<v1::Labels, Status> {
         let questions = proto::decode_rows(test.rows, self.schema())?;
         let answers = self.model()?.predict(&questions);
         Ok(proto::encode_labels(&answers.classes, &answers.codes))
     }
 
+    /// The model to keep.
+    pub fn finish(&mut self, own: Option<&OwnRows>) -> Result<Arc<Model>, Status> {
+        let Some(own) = own.filter(|_| self.examples.rows() > 0) else {
+            return self.model();
+        };
+        let outcome = own.with(&self.examples).map_err(|error| {
+            tracing::error!(%error, "cannot fit the examples together with the own rows");
+            Status::invalid_argument("the trainee's learner cannot take these examples")
+        })?;
+        let [error_alone, error_with_examples] = outcome.errors;
+        let verdict = match outcome.uses_examples() {
+            true => "the examples join the own rows",
+            false => "the examples do worse on held-out own rows, so they are not used",
+        };
+        tracing::info!(error_alone, error_with_examples, "{verdict}");
+        Ok(outcome.model)
+    }
+
     /// The model of every example so far.
-    pub fn model(&mut self) -> Result<Arc<Model>, Status> {
+    fn model(&mut self) -> Result<Arc<Model>, Status> {
         if let Some(model) = &self.model {
             return Ok(model.clone());
         }

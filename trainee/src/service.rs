@@ -1,7 +1,7 @@
 //! The Teach stream around a lesson.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use model::Model;
 use proto::v1::teach_request::Step as Asked;
@@ -15,11 +15,11 @@ use tokio::time::{sleep, timeout};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Request, Response, Status, Streaming};
 use transport::pushback;
-use transport::serve::{Caller, Context, Method, Usage};
+use transport::serve::{Call, Context, Pool, Recorded, Share, Usage};
 
 use crate::Trainee;
 use crate::lesson::Lesson;
-use crate::seat::{LessonId, Seat};
+use crate::turn::{LessonId, Turns};
 
 /// Streams open at once: one in its lesson, and others yet to be told that the trainee is busy.
 const STREAMS: usize = 16;
@@ -28,14 +28,14 @@ const LONGEST_LESSON: Duration = Duration::from_secs(24 * 3600);
 
 pub(crate) struct TraineeService {
     shared: Arc<Shared>,
-    streams: Arc<Semaphore>,
+    streams: Pool,
 }
 
 struct Shared {
     trainee: Trainee,
     classify: Arc<ClassifyService>,
     context: Arc<Context>,
-    seat: Seat,
+    turns: Turns,
     /// A fit cannot be stopped, so one whose lesson was cut holds this until it is done.
     worker: Arc<Semaphore>,
 }
@@ -47,10 +47,10 @@ impl TraineeService {
                 trainee,
                 classify,
                 context,
-                seat: Seat::default(),
+                turns: Turns::default(),
                 worker: Arc::new(Semaphore::new(1)),
             }),
-            streams: Arc::new(Semaphore::new(STREAMS)),
+            streams: Pool::new(STREAMS, 0),
         }
     }
 }
@@ -63,26 +63,27 @@ impl trainee_server::Trainee for TraineeService {
         &self,
         request: Request<Streaming<TeachRequest>>,
     ) -> Result<Response<Self::TeachStream>, Status> {
-        let permit = self.streams.clone().try_acquire_owned();
-        let permit = permit.map_err(|_| pushback::overloaded())?;
+        let share = self.streams.take(1).ok_or_else(pushback::overloaded)?;
         let (answers, outgoing) = mpsc::channel(4);
         let stream = Stream {
-            caller: Caller::of(&request),
+            call: Call::of(&request),
+            share,
             requests: request.into_inner(),
             answers,
             rows: 0,
         };
         let shared = self.shared.clone();
-        tokio::spawn(async move {
-            stream.run(&shared).await;
-            drop(permit);
-        });
-        Ok(Response::new(ReceiverStream::new(outgoing)))
+        tokio::spawn(async move { stream.run(&shared).await });
+        let mut response = Response::new(ReceiverStream::new(outgoing));
+        // The lesson has only begun. It is recorded when it ends.
+        response.extensions_mut().insert(Recorded);
+        Ok(response)
     }
 }
 
 struct Stream {
-    caller: Caller,
+    call: Call,
+    share: Share,
     requests: Streaming<TeachRequest>,
     answers: mpsc::Sender<Result<TeachResponse, Status>>,
     /// Examples and questions so far.
@@ -91,18 +92,17 @@ struct Stream {
 
 impl Stream {
     async fn run(mut self, shared: &Shared) {
-        let started = Instant::now();
         let outcome = self.teach(shared).await;
         let code = outcome.as_ref().err().map_or(Code::Ok, Status::code);
         if code != Code::Ok {
-            tracing::warn!(caller = self.caller.name(), ?code, "lesson dropped");
+            tracing::warn!(caller = self.call.caller.name(), ?code, "lesson dropped");
         }
         let usage = Usage {
             rows: self.rows,
             charged: 0,
         };
-        let recorded = (shared.context).record(&self.caller, Method::Teach, code, usage, started);
-        // The seat is free by now, so a trainer that starts on hearing this is not told "busy".
+        let recorded = (shared.context).record(&self.call, code, usage);
+        // The trainee is free by now, so a trainer that starts on hearing this is not told "busy".
         let last = outcome.and(recorded).map(|()| TeachResponse {
             step: Some(Answer::Finished(v1::Finished {})),
         });
@@ -110,21 +110,29 @@ impl Stream {
     }
 
     async fn teach(&mut self, shared: &Shared) -> Result<(), Status> {
-        let Asked::Open(open) = self.next(OPEN_TIMEOUT, shared).await? else {
+        let eviction = self.share.eviction();
+        let first = tokio::select! {
+            first = self.next(OPEN_TIMEOUT, shared) => first?,
+            () = eviction => return Err(pushback::overloaded()),
+        };
+        if !self.share.settle(&self.call.caller) {
+            return Err(pushback::overloaded());
+        }
+        let Asked::Open(open) = first else {
             return Err(out_of_order("a lesson starts with Open"));
         };
         let id = LessonId {
-            caller: self.caller.clone(),
+            caller: self.call.caller.clone(),
             id: open.lesson_id.clone(),
         };
-        let lesson = Lesson::open(open, shared.trainee.learner, shared.trainee.seed)?;
-        let mut seated = shared.seat.take(&id).await?;
-        tracing::info!(caller = self.caller.name(), "lesson opened");
+        let lesson = Lesson::open(open, shared.trainee.learner, shared.trainee.settings.seed)?;
+        let mut turn = shared.turns.take(&id).await?;
+        tracing::info!(caller = self.call.caller.name(), "lesson opened");
         let answers = self.answers.clone();
         let model = tokio::select! {
             model = self.learn(lesson, shared) => model?,
             () = answers.closed() => return Err(abandoned()),
-            () = seated.replaced.cancelled() => {
+            () = turn.replaced.cancelled() => {
                 return Err(Status::cancelled("the lesson has moved to another stream"));
             }
             () = shared.context.stopping() => return Err(stopping()),
@@ -133,20 +141,20 @@ impl Stream {
             }
         };
         // A trainer that missed Finished repeats the lesson, whose model is already kept.
-        if !seated
+        if !turn
             .last_finished
             .as_ref()
             .is_some_and(|last| id.repeats(last))
         {
             shared.keep(model).await?;
-            *seated.last_finished = Some(id);
+            *turn.last_finished = Some(id);
         }
         Ok(())
     }
 
     /// Answers each message up to the Finish.
     async fn learn(&mut self, mut lesson: Lesson, shared: &Shared) -> Result<Arc<Model>, Status> {
-        let patience = shared.trainee.idle_timeout;
+        let patience = shared.trainee.settings.idle_timeout;
         let mut answer = Answer::Opened(v1::Opened {});
         loop {
             let sent = self.answers.send(Ok(TeachResponse { step: Some(answer) }));
@@ -168,7 +176,9 @@ impl Stream {
                 }
                 Asked::Finish(_) => {
                     tracing::info!(examples = lesson.examples(), "lesson finished");
-                    return Ok(shared.work(lesson, Lesson::model).await?.1);
+                    let own = shared.trainee.own.clone();
+                    let finish = move |lesson: &mut Lesson| lesson.finish(own.as_deref());
+                    return Ok(shared.work(lesson, finish).await?.1);
                 }
             };
         }
@@ -182,7 +192,7 @@ impl Stream {
         let request = request
             .map_err(|_| idle(patience))??
             .ok_or_else(abandoned)?;
-        shared.context.admit(&self.caller)?;
+        shared.context.admit(&self.call)?;
         let empty = || Status::invalid_argument("a message must hold open, train, test or finish");
         request.step.ok_or_else(empty)
     }
@@ -211,7 +221,7 @@ impl Shared {
         let (store, saved) = (self.trainee.store.clone(), model.clone());
         let earlier = spawn_blocking(move || store.save(&saved)).await;
         let earlier = earlier.map_err(failed)?.map_err(|error| {
-            tracing::error!(error, "cannot save the model");
+            tracing::error!(%error, "cannot save the model");
             failed(format!("the trainee cannot save its model: {error}"))
         })?;
         let earlier = earlier.map(|path| path.display().to_string());

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
-use model::Model;
+use model::{Model, WriteError};
+
+use crate::TraineeError;
 
 #[derive(Clone)]
 pub(crate) struct Store {
@@ -13,36 +15,34 @@ pub(crate) struct Store {
 
 impl Store {
     /// The store, and the model that it holds.
-    pub fn open(path: PathBuf) -> Result<(Self, Option<Model>), String> {
-        model::check_writable(&path).map_err(|error| error.to_string())?;
-        let earlier = path.exists().then(|| Model::load(&path)).transpose();
-        let earlier =
-            earlier.map_err(|error| format!("{error}; move it away or choose another --out"))?;
+    pub fn open(path: PathBuf) -> Result<(Self, Option<Model>), TraineeError> {
+        model::check_writable(&path)?;
+        let earlier = path.exists().then(|| Model::load(&path)).transpose()?;
         Ok((Self { path }, earlier))
     }
 
     /// Copies the present file aside and then replaces it, so that a failure or a kill at any
     /// point leaves it whole. Returns where the copy is.
-    pub fn save(&self, model: &Model) -> Result<Option<PathBuf>, String> {
+    pub fn save(&self, model: &Model) -> Result<Option<PathBuf>, WriteError> {
         let copy = self.path.exists().then(|| self.copy_aside()).transpose()?;
         if let Err(error) = model.save(&self.path) {
             // The original is still in place, so a copy that cannot be removed does no harm.
             let _ = copy.map(fs::remove_file);
-            return Err(error.to_string());
+            return Err(error);
         }
         Ok(copy)
     }
 
-    fn copy_aside(&self) -> Result<PathBuf, String> {
-        let bytes = fs::read(&self.path)
-            .map_err(|error| format!("cannot read {}: {error}", self.path.display()))?;
+    fn copy_aside(&self) -> Result<PathBuf, WriteError> {
         let mut number = 1;
         while self.numbered(number).exists() {
             number += 1;
         }
-        let copy = self.numbered(number);
-        model::write_atomically(&copy, &bytes).map_err(|error| error.to_string())?;
-        Ok(copy)
+        let path = self.numbered(number);
+        match fs::read(&self.path) {
+            Ok(bytes) => model::write_atomically(&path, &bytes).map(|()| path),
+            Err(problem) => Err(WriteError { path, problem }),
+        }
     }
 
     /// `model.json` gives `model.1.json`, `model.2.json` and so on.

@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+pub mod check;
 pub mod committee;
 mod error;
 pub mod fit;

@@ -4,7 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use model::Model;
 use poor_agent::Member;
-use source::{Address, LocalModel};
+use source::committee::{self, Entry};
+use source::{Address, ForeignFormat, LocalModel};
+use table::Schema;
 use table::source::Source;
 use tokio::runtime::Runtime;
 use transport::DialOptions;
@@ -75,9 +77,32 @@ impl Session {
     pub fn open(&self, address: &Address) -> Result<Classifier, JobError> {
         let name = address.to_string();
         Ok(match address {
-            Address::File(path) => Classifier::from_model(name, Model::load(path)?),
+            Address::File(path) if ForeignFormat::of(path).is_none() => {
+                Classifier::from_model(name, Model::load(path)?)
+            }
             _ => Classifier::from_source(name, self.wait(source::open(address, &self.dial))?),
         })
+    }
+
+    /// Opens a committee for a table with the columns `ours`. Each member answers in our terms.
+    pub fn open_committee(
+        &self,
+        entries: &[Entry],
+        ours: &Schema,
+    ) -> Result<Vec<Member>, JobError> {
+        committee::check_tokens(entries)?;
+        let mut addresses = std::collections::HashSet::new();
+        let open = |entry: &Entry| {
+            if !addresses.insert(entry.address.clone()) {
+                return Err(JobError::RepeatedMember(entry.address.to_string()));
+            }
+            entry.check_against(ours)?;
+            Ok(Member {
+                name: entry.name.clone(),
+                source: self.wait(entry.open(&self.dial))?,
+            })
+        };
+        entries.iter().map(open).collect()
     }
 
     /// Waits for a call to a source.

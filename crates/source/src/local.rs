@@ -18,6 +18,7 @@ use crate::{Description, Labelling, Source, SourceError};
 /// would cost about as much.
 const BRIEF_NANOSECONDS: u64 = 200_000;
 
+/// A model that answers on threads of its own, so that a server stays responsive.
 pub struct LocalModel {
     model: Arc<Model>,
     workers: Arc<Semaphore>,
@@ -27,6 +28,7 @@ pub struct LocalModel {
 }
 
 impl LocalModel {
+    /// Wraps a model.
     pub fn new(model: impl Into<Arc<Model>>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self {

@@ -11,15 +11,9 @@ use table::{Kind, Labels, Table};
 use tokio::sync::OnceCell;
 use transport::{Attempt, DialOptions, Peer, Target};
 
+use crate::batcher::Batcher;
 use crate::{Description, Labelling, Source, SourceError};
 
-/// A table goes out in chunks that start small and grow. A server that hangs then fails one short
-/// deadline, while a slow one shows its pace and earns longer ones. The sizes are fixed, so that
-/// a rerun makes the same requests and is not charged again.
-const FIRST_CHUNK_ROWS: usize = 64;
-const CHUNK_GROWTH: usize = 8;
-/// How many times slower than its last chunk a server may become.
-const SLOWDOWN_ALLOWED: f64 = 3.0;
 /// Room in a request for all but its rows.
 const ENVELOPE_BYTES: usize = 256;
 const DESCRIPTION_BYTES: usize = 64 << 20;
@@ -67,8 +61,8 @@ impl Remote {
                     .map_err(|error| self.faulty(error))?,
                 fingerprint: reply.fingerprint,
                 budget_left: reply.budget_left,
-                gives_balanced_labels: false,
-                foreign: false,
+                gives_balanced_labels: reply.gives_balanced_labels,
+                foreign: reply.foreign,
             },
         })
     }
@@ -78,6 +72,7 @@ impl Remote {
         &self,
         rows: v1::Rows,
         rows_to_follow: usize,
+        labelling: Labelling,
         extra: Duration,
         description: &Description,
     ) -> Result<(Labels, Duration), SourceError> {
@@ -86,6 +81,7 @@ impl Remote {
             request_id: format!("{:x}", Sha256::digest(rows.encode_to_vec())),
             rows: Some(rows),
             rows_to_follow: rows_to_follow as u64,
+            balanced: labelling == Labelling::Balanced,
         };
         let ask = |attempt: Attempt| async move {
             let started = Instant::now();
@@ -127,12 +123,13 @@ impl Source for Remote {
     }
 
     async fn classify(&self, rows: &Table, labelling: Labelling) -> Result<Labels, SourceError> {
-        if labelling == Labelling::Balanced {
+        let terms = self.terms.get_or_try_init(|| self.ask_terms()).await?;
+        let description = &terms.description;
+        // A server that does not know the field would give usual labels without a word.
+        if labelling == Labelling::Balanced && !description.gives_balanced_labels {
             let address = self.peer.target().to_string();
             return Err(SourceError::NoBalancedLabels { address });
         }
-        let terms = self.terms.get_or_try_init(|| self.ask_terms()).await?;
-        let description = &terms.description;
         let rows = described_columns(rows, description);
         let max_rows = terms.max_rows.min(limits::rows_for(rows.schema().len()));
         let max_bytes = terms.max_bytes.saturating_sub(ENVELOPE_BYTES);
@@ -140,18 +137,18 @@ impl Source for Remote {
             classes: description.classes.clone(),
             codes: Vec::with_capacity(rows.rows()),
         };
-        let (mut size, mut per_row) = (FIRST_CHUNK_ROWS, Duration::ZERO);
-        while all.codes.len() < rows.rows() {
-            let start = all.codes.len();
-            let end = rows.rows().min(start + size.min(max_rows));
-            let chunk = proto::encode_rows(&rows, start..end, max_bytes);
-            let count = chunk.count;
-            let extra = per_row.mul_f64(f64::from(count) * SLOWDOWN_ALLOWED);
-            let to_follow = rows.rows() - start - count as usize;
+        let mut batcher = Batcher::new(rows.rows(), max_rows);
+        while let Some(upcoming) = batcher.upcoming() {
+            let batch = proto::encode_rows(&rows, upcoming, max_bytes);
+            let count = batch.count as usize;
+            let (to_follow, extra) = (
+                rows.rows() - all.codes.len() - count,
+                batcher.extra_time(count),
+            );
             let (labels, took) = self
-                .ask_labels(chunk, to_follow, extra, description)
+                .ask_labels(batch, to_follow, labelling, extra, description)
                 .await?;
-            (size, per_row) = (count as usize * CHUNK_GROWTH, took / count);
+            batcher.answered(count, took);
 
             if !description.lists_classes() {
                 all.classes = all.classes.union(&labels.classes);

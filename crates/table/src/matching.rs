@@ -166,8 +166,9 @@ pub struct UnmatchedClasses {
 /// Refuses a source whose classes seem to be ours under other names, such as `CAD` for `yes`.
 ///
 /// Small tables of many classes differ on both sides as a matter of course. So a source that shares
-/// a class is refused only if it has as many as we do, they are few, and none of the `others` lists
-/// the differing names side by side, which would show them to be different classes.
+/// a class is refused only if both have few, and none of the `others` lists the differing names
+/// side by side, which would show them to be different classes. If it has more or fewer than we
+/// do, another list of yet another length also clears it, since the lists are then plainly partial.
 pub fn match_classes(
     ours: &Names,
     theirs: &Names,
@@ -185,7 +186,10 @@ pub fn match_classes(
         lists_any(&unmatched.ours) && lists_any(&unmatched.theirs)
     };
     let differ = !unmatched.ours.is_empty() && !unmatched.theirs.is_empty();
-    let look_renamed = !unmatched.any_in_common || ours.len() == theirs.len() && ours.len() <= FEW;
+    let is_odd = |other: &&Names| ![0, ours.len(), theirs.len()].contains(&other.len());
+    let are_partial = ours.len() != theirs.len() && others.iter().any(is_odd);
+    let are_few = ours.len().max(theirs.len()) <= FEW;
+    let look_renamed = !unmatched.any_in_common || are_few && !are_partial;
     if differ && look_renamed && !others.iter().any(lists_both) {
         return Err(unmatched);
     }
@@ -290,6 +294,7 @@ mod tests {
             matches("no", "no yes", "") && matches("no yes", "no", "") && matches("no", "", "")
         );
         assert!(matches("a b", "a c", "a b c"));
+        assert!(!matches("no yes", "no CAD MI", "") && matches("a b", "a c d", "a"));
         assert!(matches("a b c d e f", "a b c d e g", ""));
     }
 }

@@ -105,6 +105,36 @@ pub enum SourceError {
         /// What stands in the way.
         problem: String,
     },
+    /// Another library's model failed on the rows.
+    #[error(
+        "{address}: the model refused the rows ({problem}); send just its columns, in its order, \
+         as in ?columns=A,B:text, with &layout=matrix if it takes one matrix"
+    )]
+    RefusedRows {
+        /// The source.
+        address: String,
+        /// What its server said.
+        problem: String,
+    },
+    /// The model tells columns apart by position alone, and nobody has stated their order.
+    #[error(
+        "{address}: the model ignores the names of columns, so the address must list them in the \
+         order that it was fitted on; if that is the table's order, add ?columns={columns}"
+    )]
+    UnstatedOrder {
+        /// The source.
+        address: String,
+        /// The table's columns, as an address lists them.
+        columns: String,
+    },
+    /// A member's mapping does not fit it, or does not fit our table.
+    #[error("{member}: {problem}")]
+    Mapping {
+        /// The member's name.
+        member: String,
+        /// What does not fit.
+        problem: String,
+    },
     /// The source was asked for [`Labelling::Balanced`], which it does not offer.
     #[error("{address} gives no balanced labels")]
     NoBalancedLabels {
@@ -117,6 +147,14 @@ pub enum SourceError {
     /// The source is not at fault: the whole job is to stop.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl SourceError {
+    /// Whether the user named the source wrongly, so that a job should stop rather than go on
+    /// without it.
+    pub fn is_mistake(&self) -> bool {
+        matches!(self, Self::UnstatedOrder { .. } | Self::Mapping { .. })
+    }
 }
 
 /// The kind of thing that went wrong with a call.
@@ -184,6 +222,25 @@ pub struct CallError {
     pub address: String,
     /// The kind of failure.
     pub cause: Cause,
-    /// What happened and how to fix it.
+    /// What happened.
     pub problem: String,
+    /// The setting that would help, for a front end to name in its own terms.
+    pub remedy: Option<Remedy>,
+}
+
+/// A change of settings that may cure a failed call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Remedy {
+    /// Use TLS, or allow plaintext beyond loopback.
+    AllowPlaintext,
+    /// Give a certificate and its key.
+    ClientCertificate,
+    /// Trust the CA that issued the server's certificate.
+    TrustCa,
+    /// Have the server's certificate issued for this host.
+    CertifyHost(String),
+    /// Start the server, or wait for longer.
+    Wait,
+    /// Allow each call more time.
+    Timeout,
 }

@@ -21,7 +21,20 @@ pub fn overloaded() -> Status {
     )
 }
 
-pub(crate) fn delay(status: &Status) -> Option<Duration> {
-    let text = status.metadata().get(TRAILER)?.to_str().ok()?;
-    text.parse().ok().map(Duration::from_millis)
+/// What a refusal says about trying again.
+pub(crate) enum Pushback {
+    Unstated,
+    After(Duration),
+    /// gRPC takes a negative or unreadable delay to mean "do not retry".
+    Never,
+}
+
+pub(crate) fn of(status: &Status) -> Pushback {
+    let Some(delay) = status.metadata().get(TRAILER) else {
+        return Pushback::Unstated;
+    };
+    match delay.to_str().map(str::parse) {
+        Ok(Ok(milliseconds)) => Pushback::After(Duration::from_millis(milliseconds)),
+        _ => Pushback::Never,
+    }
 }

@@ -1,6 +1,5 @@
 //! The files that a job writes beside its model, and what a dry run prints.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -119,7 +118,7 @@ pub fn dry_run(
         rows.rows()
     ));
     if !global.json {
-        let out = io::stdout().lock();
+        let out = terminal::data_out();
         return Ok(match labelled {
             Some(data) => formats::write::csv(data, out),
             None => formats::write::csv_rows(rows, out),

@@ -5,8 +5,9 @@ use formats::read::Target;
 use jobs::Session;
 use model::Model;
 use poor_agent::paper::{Aggregate, PaperOptions};
-use poor_agent::{Member, Own, Settings, Student};
+use poor_agent::{Own, Settings, Student};
 use source::Address;
+use source::committee::{self, Entry};
 
 use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, committee_text, count};
@@ -27,9 +28,12 @@ pub struct PoorAgent {
     /// The rows have no class: copy the members, and report agreement with them
     #[arg(long)]
     unlabelled: bool,
-    /// A model file, HOST:PORT, https://HOST:PORT or oip://HOST:PORT/MODEL; repeat for each member
-    #[arg(long = "member", value_name = "SOURCE", required = true, num_args = 1..)]
+    /// A model file, HOST:PORT, https://HOST:PORT, oip://HOST:PORT/MODEL or a REST URL; repeat for each member
+    #[arg(long = "member", value_name = "SOURCE", required_unless_present = "committee", num_args = 1..)]
     members: Vec<Address>,
+    /// Named members, each with its address, its TLS files or token, and its names and units
+    #[arg(long, value_name = "FILE.toml")]
+    committee: Option<PathBuf>,
     /// Where to write the model
     #[arg(long, value_name = "MODEL", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
@@ -114,10 +118,17 @@ enum Aggregation {
 impl PoorAgent {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         let settings = self.settings(global)?;
-        let member_files = self.members.iter().filter_map(|member| match member {
-            Address::File(path) => Some(path.as_path()),
-            _ => None,
-        });
+        let mut entries = self
+            .committee
+            .as_deref()
+            .map(committee::read)
+            .transpose()?
+            .unwrap_or_default();
+        entries.extend(self.members.iter().cloned().map(Entry::from));
+        let member_files = entries
+            .iter()
+            .flat_map(Entry::files)
+            .chain(self.committee.as_deref());
         let inputs: Vec<&Path> = member_files.chain([self.data.as_path()]).collect();
         self.outputs.check(&inputs, self.out.as_deref())?;
         let target = if self.unlabelled {
@@ -133,12 +144,7 @@ impl PoorAgent {
         };
 
         let session = Session::new(self.dial.options());
-        let open = |address| session.open(address).map(Member::from);
-        let members = self
-            .members
-            .iter()
-            .map(open)
-            .collect::<Result<Vec<_>, _>>()?;
+        let members = session.open_committee(&entries, loaded.table().schema())?;
         let progress = Progress::new();
         let Some(out) = self.out.filter(|_| !self.dry_run) else {
             let rows =

@@ -91,7 +91,7 @@ impl Trainer {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         let settings = self.settings(global)?;
         let teacher_file = match &self.teacher {
-            Some(Address::File(path)) => Some(path.as_path()),
+            Some(address) => address.path(),
             _ => None,
         };
         let inputs: Vec<&Path> = self
@@ -187,7 +187,7 @@ impl Trainer {
             Some("--first-training, --first-test, --points-per-mistake, --side and --threshold need --method paper".to_owned())
         } else if paper.first_training + paper.first_test > 1.0 {
             Some("--first-training and --first-test add up to more than 1; lower one".to_owned())
-        } else if matches!(self.trainee, Some(Address::File(_) | Address::Oip { .. })) {
+        } else if !matches!(self.trainee, None | Some(Address::Grpc(_))) {
             Some("--trainee takes HOST:PORT or https://HOST:PORT".to_owned())
         } else {
             (is_remote && self.data.is_none())

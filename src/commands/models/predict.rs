@@ -73,7 +73,7 @@ impl Predict {
             &labels,
             probabilities.as_ref(),
             explanations.as_deref(),
-            io::stdout().lock(),
+            terminal::data_out(),
         )?;
         if unanswered > 0 {
             terminal::note(format!(

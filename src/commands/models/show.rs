@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -48,8 +49,10 @@ impl Show {
             Format::Sql => export::sql(&model, &self.table, Dialect::Sqlite)?,
             Format::Python => export::python(&model)?,
         };
-        if !global.json {
-            return Ok(terminal::say(text.trim_end())?);
+        match self.format {
+            _ if global.json => {}
+            Format::Text => return Ok(terminal::say(text.trim_end())?),
+            _ => return Ok(writeln!(terminal::data_out(), "{}", text.trim_end())?),
         }
         let mut summary = json!({
             "kind": model.body().kind(),

@@ -1,11 +1,9 @@
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use agent_server::{Knowledge, Ledger};
+use agent_server::Knowledge;
 use anyhow::Context;
 use clap::{ArgGroup, Args};
-use formats::read;
 use learners::Learner;
 use source::Address;
 
@@ -14,8 +12,6 @@ use crate::commands::Global;
 use crate::options::data::DataOptions;
 use crate::options::dial::DialArgs;
 use crate::options::serve::ServeArgs;
-
-const AUDIT_FILE: &str = "audit.jsonl";
 
 #[derive(Args)]
 #[command(
@@ -33,7 +29,7 @@ pub struct Arguments {
     #[arg(
         long,
         env = "TUTELAGE_LEARNER",
-        default_value = "forest",
+        default_value_t,
         conflicts_with = "model"
     )]
     learner: Learner,
@@ -48,12 +44,6 @@ pub struct Arguments {
         default_value = "127.0.0.1:50051"
     )]
     listen: String,
-    /// The most rows that each caller may ever ask about
-    #[arg(long, value_name = "ROWS", env = "TUTELAGE_BUDGET", requires = "state")]
-    budget: Option<u64>,
-    /// A folder for the budget's ledger and the audit log
-    #[arg(long, value_name = "DIR", env = "TUTELAGE_STATE")]
-    state: Option<PathBuf>,
     #[command(flatten)]
     serve: ServeArgs,
     #[command(flatten)]
@@ -65,19 +55,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         self.serve.start_logging();
-        let mut options = self.serve.options(&self.listen, &self.dial.tls);
-        let mut ledger = None;
-        if let Some(state) = &self.state {
-            fs::create_dir_all(state)
-                .with_context(|| format!("cannot make the --state folder {}", state.display()))?;
-            options.audit_log.get_or_insert(state.join(AUDIT_FILE));
-            let open = |budget| Ledger::open(state, budget);
-            ledger = self.budget.map(open).transpose()?;
-        }
+        let options = self.serve.options(&self.listen, &self.dial.tls);
         lifetime::block_on(async {
             let knowledge = self.knowledge(global.seed).await?;
-            let server = lifetime::listen(&options, &self.serve, global).await?;
-            Ok(agent_server::run(server, knowledge, ledger).await?)
+            let host = lifetime::listen(&options, &self.serve, global).await?;
+            Ok(agent_server::run(host, knowledge).await?)
         })
     }
 
@@ -85,15 +67,11 @@ impl Arguments {
         if let Some(address) = &self.model {
             let mut dial = self.dial.options();
             dial.on_wait = Some(Arc::new(|error| tracing::warn!(%error, "waiting")));
-            return Ok(Knowledge::Source(source::open(address, &dial).await?));
+            return Ok(Knowledge::open(address, &dial).await?);
         }
         let path = self.data.as_ref().context("give --data or --model")?;
-        let loaded = read::from_path(path, &self.reading.read_options())?;
-        for note in loaded.notes() {
-            tracing::info!("{note}");
-        }
         Ok(Knowledge::Cases {
-            dataset: loaded.dataset()?,
+            dataset: super::read_rows(path, &self.reading)?,
             learner: self.learner,
             seed,
         })

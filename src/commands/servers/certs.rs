@@ -3,15 +3,12 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand, value_parser};
 use serde::Serialize;
 use transport::tls::authority::{
-    self, Authority, AuthorityError, CA_KEY_FILE, REQUEST_FILE, Subject,
+    self, Authority, AuthorityError, CA_DAYS, CA_KEY_FILE, CA_NAME, PARTY_DAYS, REQUEST_FILE,
+    Subject,
 };
 
 use crate::commands::Global;
 use crate::terminal;
-
-const CA_NAME: &str = "Tutelage CA";
-const CA_DAYS: u32 = 5 * 365;
-const PARTY_DAYS: u32 = 365;
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -62,8 +59,14 @@ enum Action {
         days: u32,
     },
     /// Make a key that stays here, and a signing request to send to the CA's keeper
-    #[command(after_help = "Example:\n  tutelage certs request --out tls")]
+    #[command(after_help = "Example:\n  tutelage certs request south --out tls")]
     Request {
+        /// The name to ask for; `certs issue` gives its own, but other CAs copy this one [default: from the key]
+        #[arg(value_parser = name)]
+        name: Option<String>,
+        /// A DNS name or IP address to ask for (repeatable)
+        #[arg(long, value_delimiter = ',')]
+        host: Vec<String>,
         /// The folder for tls.key and tls.csr
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
@@ -122,10 +125,10 @@ impl Action {
                 };
                 Ok(vec![issue(&ca, &subject, request.as_deref(), &out)?])
             }
-            Self::Request { out } => {
-                authority::request(&out)?;
+            Self::Request { name, host, out } => {
+                let name = authority::request(&out, name.as_deref(), &host)?;
                 let text = format!(
-                    "Send {} to the CA's keeper, and put the files that come back beside it.",
+                    "Send {}, which asks for the name {name}, to the CA's keeper, and put the files that come back beside it.",
                     out.join(REQUEST_FILE).display()
                 );
                 Ok(vec![Made {

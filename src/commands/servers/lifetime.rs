@@ -3,10 +3,11 @@
 use std::io;
 use std::sync::Arc;
 
+use agent_server::{Host, HostOptions};
 use tokio::runtime::Runtime;
-use transport::serve::{Context, ServeError, ServeOptions, Server};
+use transport::serve::Context;
 
-use crate::commands::{Global, WrongUsage};
+use crate::commands::Global;
 use crate::options::serve::ServeArgs;
 use crate::terminal;
 
@@ -20,16 +21,12 @@ pub fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Resul
 
 /// Binds, arranges to stop on a signal, and says where the server is.
 pub async fn listen(
-    options: &ServeOptions,
+    options: &HostOptions,
     arguments: &ServeArgs,
     global: Global,
-) -> anyhow::Result<Server> {
-    let server = Server::bind(options).await.map_err(|error| match error {
-        ServeError::Exposed(_) | ServeError::AllowWithoutTls => {
-            WrongUsage(error.to_string()).into()
-        }
-        _ => anyhow::Error::from(error),
-    })?;
+) -> anyhow::Result<Host> {
+    let host = Host::bind(options).await?;
+    let server = &host.server;
     stop_on_signal(server.context())?;
     if arguments.stop_with_stdin {
         let context = server.context();
@@ -48,7 +45,7 @@ pub async fn listen(
     if let Err(error) = announced {
         tracing::debug!(%error, "nobody reads standard output");
     }
-    Ok(server)
+    Ok(host)
 }
 
 fn stop_on_signal(context: Arc<Context>) -> io::Result<()> {

@@ -8,16 +8,20 @@ mod hand_over;
 mod lifetime;
 mod trainee;
 
+use std::path::Path;
+
 use clap::Subcommand;
+use table::Dataset;
 
 use super::Global;
+use crate::options::data::DataOptions;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Serve a table or a model to others, as labels only
     AgentServer(Box<agent_server::Arguments>),
     /// Wait for a trainer's lessons, and keep what they teach
-    Trainee(trainee::Arguments),
+    Trainee(Box<trainee::Arguments>),
     /// Name the first thing that is wrong with a source, and the fix
     Check(Box<check::Arguments>),
     /// Make a CA and certificates for a deployment
@@ -39,4 +43,13 @@ impl Command {
             Self::HandOver(arguments) => arguments.run(),
         }
     }
+}
+
+/// Reads a server's own table, and logs whatever was left out or assumed.
+fn read_rows(path: &Path, reading: &DataOptions) -> anyhow::Result<Dataset> {
+    let loaded = formats::read::from_path(path, &reading.read_options())?;
+    for note in loaded.notes() {
+        tracing::info!("{note}");
+    }
+    Ok(loaded.dataset()?)
 }

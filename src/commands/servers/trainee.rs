@@ -3,10 +3,11 @@ use std::time::Duration;
 
 use clap::Args;
 use learners::Learner;
-use trainee::Trainee;
+use trainee::{Settings, Trainee};
 
 use super::lifetime;
 use crate::commands::Global;
+use crate::options::data::DataOptions;
 use crate::options::dial::{TlsArgs, positive_seconds};
 use crate::options::serve::ServeArgs;
 
@@ -14,9 +15,12 @@ use crate::options::serve::ServeArgs;
 #[command(after_help = "Example:
   tutelage trainee --learner c45 --out learned.json")]
 pub struct Arguments {
-    /// The learner to teach
-    #[arg(long, env = "TUTELAGE_LEARNER", default_value = "c45")]
-    learner: Learner,
+    /// The learner to teach [default: c45, or with --data one that does not memorise its rows]
+    #[arg(long, env = "TUTELAGE_LEARNER")]
+    learner: Option<Learner>,
+    /// Start from these rows, and keep a lesson only if it does no worse on them
+    #[arg(long, value_name = "FILE", env = "TUTELAGE_DATA")]
+    data: Option<PathBuf>,
     /// Where to keep the model; earlier ones stay beside it, numbered
     #[arg(long, value_name = "MODEL", env = "TUTELAGE_OUT")]
     out: PathBuf,
@@ -35,16 +39,27 @@ pub struct Arguments {
     serve: ServeArgs,
     #[command(flatten)]
     tls: TlsArgs,
+    #[command(flatten)]
+    reading: DataOptions,
 }
 
 impl Arguments {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         self.serve.start_logging();
         let options = self.serve.options(&self.listen, &self.tls);
-        let trainee = Trainee::new(self.learner, global.seed, self.out, self.idle_timeout)?;
+        let own = self
+            .data
+            .map(|path| super::read_rows(&path, &self.reading))
+            .transpose()?;
+        let settings = Settings {
+            learner: self.learner,
+            seed: global.seed,
+            idle_timeout: self.idle_timeout,
+        };
+        let trainee = Trainee::new(self.out, own.as_ref(), settings)?;
         lifetime::block_on(async {
-            let server = lifetime::listen(&options, &self.serve, global).await?;
-            Ok(trainee.run(server).await?)
+            let host = lifetime::listen(&options, &self.serve, global).await?;
+            Ok(trainee.run(host).await?)
         })
     }
 }

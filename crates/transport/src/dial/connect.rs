@@ -1,10 +1,12 @@
-//! From a name to a connection, one stage at a time: DNS, TCP, TLS.
+//! From a name to a connection, one stage at a time: DNS, TCP, any proxy, TLS.
 
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use http::Uri;
+use hyper_util::client::legacy::connect::proxy::Tunnel;
+use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -13,9 +15,10 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::pki_types::ServerName;
 use tokio_rustls::rustls::{AlertDescription as Alert, CertificateError, Error as RustlsError};
 use tonic::transport::{Channel, Endpoint};
+use tower::ServiceExt;
 
 use super::error::Fault;
-use super::{Cause, DialOptions, Security, Target};
+use super::{Cause, DialOptions, Remedy, Security, Target};
 use crate::socket::{self, Stream};
 use crate::tls::TlsError;
 
@@ -25,36 +28,42 @@ const GREETING_TIMEOUT: Duration = Duration::from_secs(1);
 /// By default gRPC's own servers hang up on a client that pings more often than every 5 minutes.
 const PING_INTERVAL: Duration = Duration::from_secs(330);
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Protocol {
+    Grpc,
+    Http,
+}
+
 pub(super) struct Connector {
     target: Target,
+    protocol: Protocol,
+    proxy: Option<(Target, Intercept)>,
     endpoint: Endpoint,
     tls: Option<(TlsConnector, ServerName<'static>)>,
-    loopback_only: bool,
 }
 
 impl Connector {
-    pub fn new(target: &Target, options: &DialOptions) -> Result<Self, Fault> {
+    pub fn new(target: &Target, options: &DialOptions, protocol: Protocol) -> Result<Self, Fault> {
         let plaintext = target.security() == Security::Plaintext;
-        let loopback_only = plaintext && !options.insecure_dial;
-        if loopback_only && !target.is_loopback() {
-            let problem = format!(
-                "rows would leave this machine unencrypted; use TLS (https://{}), or pass \
-                 --insecure-dial",
-                target.authority()
-            );
-            return Err(Fault::new(Cause::Tls, problem));
+        if plaintext && !options.insecure_dial && !target.is_loopback() {
+            let problem = "rows would leave this machine unencrypted";
+            return Err(Fault::new(Cause::Tls, problem).cured_by(Remedy::AllowPlaintext));
         }
         let bad_host = || Fault::new(Cause::Dns, "this is not a valid host name");
         let uri = |scheme| format!("{scheme}://{}", target.authority()).parse::<Uri>();
+        let origin = uri(if plaintext { "http" } else { "https" }).map_err(|_| bad_host())?;
         // tonic is told `http` because it is handed a connection that needs no more TLS.
         let endpoint = Endpoint::from(uri("http").map_err(|_| bad_host())?)
-            .origin(uri(if plaintext { "http" } else { "https" }).map_err(|_| bad_host())?)
+            .origin(origin.clone())
             .http2_keep_alive_interval(PING_INTERVAL);
         let tls = if plaintext {
             None
         } else {
             let public = target.security() == Security::PublicTls;
-            let config = options.tls.client_config(public)?;
+            let mut config = options.tls.client_config(public)?;
+            if protocol == Protocol::Http {
+                config.alpn_protocols = vec![b"http/1.1".to_vec()];
+            }
             let name = ServerName::try_from(target.host().to_owned()).map_err(|_| bad_host())?;
             Some((Arc::new(config).into(), name))
         };
@@ -62,12 +71,22 @@ impl Connector {
             target: target.clone(),
             endpoint,
             tls,
-            loopback_only,
+            protocol,
+            proxy: match protocol {
+                Protocol::Http => proxy_for(target, &origin)?,
+                Protocol::Grpc => None,
+            },
         })
     }
 
     pub fn target(&self) -> &Target {
         &self.target
+    }
+
+    /// The proxy that is to be handed each request. With TLS a proxy only passes bytes on.
+    pub fn forwarding_proxy(&self) -> Option<&Intercept> {
+        let (_, proxy) = self.proxy.as_ref().filter(|_| self.tls.is_none())?;
+        Some(proxy)
     }
 
     pub fn lazy_channel(self: Arc<Self>) -> Channel {
@@ -83,7 +102,7 @@ impl Connector {
     pub async fn explain(&self, fault: Fault) -> Fault {
         const TLS_ALERT: u8 = 21;
         let first_byte = async {
-            let mut stream = self.connect_tcp().await.ok()?;
+            let mut stream = connect_tcp(&self.target).await.ok()?;
             let preface = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
             stream.write_all(preface).await.ok()?;
             stream.read_u8().await.ok()
@@ -93,55 +112,60 @@ impl Connector {
             && timeout(GREETING_TIMEOUT, first_byte).await == Ok(Some(TLS_ALERT))
         {
             let problem = format!(
-                "the server expects TLS; write the address as https://{} and pass --tls",
+                "the server expects TLS; write the address as https://{}",
                 self.target.authority()
             );
-            return Fault::new(Cause::Tls, problem);
+            return Fault::new(Cause::Tls, problem).cured_by(Remedy::ClientCertificate);
         }
         fault
     }
 
-    async fn connect(&self) -> Result<Box<dyn Stream>, Fault> {
-        let stream = self.connect_tcp().await?;
+    pub async fn connect(&self) -> Result<Box<dyn Stream>, Fault> {
+        let stream = self.reach().await?;
         let Some((tls, name)) = &self.tls else {
             return Ok(Box::new(stream));
         };
         let handshake = tls.connect(name.clone(), stream).await;
         let mut stream = handshake.map_err(|error| self.tls_fault(&error))?;
-        // In TLS 1.3 the server's verdict on our certificate comes after the handshake.
-        if let Ok(Err(error)) = timeout(GREETING_TIMEOUT, stream.fill_buf()).await {
+        // In TLS 1.3 the server's verdict on our certificate comes after the handshake. Only
+        // a gRPC server speaks first, so only there is it worth waiting for.
+        if self.protocol == Protocol::Grpc
+            && let Ok(Err(error)) = timeout(GREETING_TIMEOUT, stream.fill_buf()).await
+        {
             return Err(self.tls_fault(&error));
         }
         Ok(Box::new(stream))
     }
 
-    async fn connect_tcp(&self) -> Result<TcpStream, Fault> {
-        let mut addresses = self.target.resolve().await?;
-        addresses
-            .retain(|address| !self.loopback_only || address.ip().to_canonical().is_loopback());
-        let mut failure = io::Error::from(io::ErrorKind::AddrNotAvailable);
-        for address in &addresses {
-            // An address that drops packets must leave time for the others.
-            let share = CONNECT_TIMEOUT / addresses.len().min(4) as u32;
-            let connected = timeout(share, TcpStream::connect(address)).await;
-            match connected.unwrap_or_else(|elapsed| Err(elapsed.into())) {
-                Ok(stream) => {
-                    socket::tune(&stream).map_err(|error| Fault::broken(&error))?;
-                    return Ok(stream);
-                }
-                Err(error) if failure.kind() != io::ErrorKind::ConnectionRefused => failure = error,
-                Err(_) => {}
-            }
-        }
-        let problem = match failure.kind() {
-            io::ErrorKind::ConnectionRefused => "nothing is listening on that port; start the \
-                server or compare the address with its --listen (--wait allows for a late start)"
-                .to_owned(),
-            kind => format!(
-                "the port cannot be reached ({kind}); check the address and any firewall on the way"
-            ),
+    /// A socket that leads to the server, through the proxy if there is one.
+    async fn reach(&self) -> Result<TcpStream, Fault> {
+        let Some((place, proxy)) = &self.proxy else {
+            return connect_tcp(&self.target).await;
         };
-        Err(Fault::new(Cause::Port, problem))
+        let at_proxy = |cause, problem: &dyn std::fmt::Display| {
+            Fault::new(cause, format!("at the proxy {place}: {problem}"))
+        };
+        let stream = connect_tcp(place).await;
+        let stream = stream.map_err(|fault| at_proxy(fault.cause, &fault))?;
+        if self.tls.is_none() {
+            return Ok(stream);
+        }
+        let mut stream = Some(TokioIo::new(stream));
+        let opened = tower::service_fn(move |_: Uri| {
+            std::future::ready(
+                stream
+                    .take()
+                    .ok_or(io::Error::from(io::ErrorKind::NotConnected)),
+            )
+        });
+        let mut tunnel = Tunnel::new(proxy.uri().clone(), opened);
+        if let Some(login) = proxy.basic_auth() {
+            tunnel = tunnel.with_auth(login.clone());
+        }
+        let tunnelled = tunnel.oneshot(self.endpoint.uri().clone()).await;
+        Ok(tunnelled
+            .map_err(|error| at_proxy(Cause::Port, &error))?
+            .into_inner())
     }
 
     fn tls_fault(&self, error: &io::Error) -> Fault {
@@ -165,20 +189,19 @@ impl Connector {
                 let problem = "the server finds our certificate expired; renew it";
                 Fault::new(Cause::Expiry, problem)
             }
-            RustlsError::InvalidCertificate(Theirs::UnknownIssuer | Theirs::BadSignature) => tls(
-                "the server's TLS certificate is not from a CA that we trust; pass the CA that \
-                 issued it with --tls-ca",
-            ),
+            RustlsError::InvalidCertificate(Theirs::UnknownIssuer | Theirs::BadSignature) => {
+                tls("the server's TLS certificate is not from a CA that we trust")
+                    .cured_by(Remedy::TrustCa)
+            }
             RustlsError::InvalidCertificate(
                 Theirs::NotValidForName | Theirs::NotValidForNameContext { .. },
             ) => tls(&format!(
-                "the server's TLS certificate is for another name; dial that name, or have it \
-                 reissued with --host {} ({error})",
-                self.target.host()
-            )),
-            RustlsError::AlertReceived(Alert::CertificateRequired) => tls(
-                "the server needs a TLS client certificate; pass --tls, or --tls-cert and --tls-key",
-            ),
+                "the server's TLS certificate is for another name ({error})"
+            ))
+            .cured_by(Remedy::CertifyHost(self.target.host().to_owned())),
+            RustlsError::AlertReceived(Alert::CertificateRequired) => {
+                tls("the server needs a TLS client certificate").cured_by(Remedy::ClientCertificate)
+            }
             RustlsError::AlertReceived(
                 Alert::UnknownCA
                 | Alert::BadCertificate
@@ -189,11 +212,66 @@ impl Connector {
                 "the server refused our TLS certificate; ask its operator for a client \
                  certificate from the CA that it trusts",
             ),
-            RustlsError::InvalidMessage(_) => {
-                tls("the server does not speak TLS; write the address without https://")
-            }
+            RustlsError::InvalidMessage(_) => tls(match self.protocol {
+                Protocol::Grpc => {
+                    "the server does not speak TLS; write the address without https://"
+                }
+                Protocol::Http => "the server does not speak TLS; write the address with http://",
+            }),
             _ => tls(&format!("the TLS handshake failed: {error}")),
         }
+    }
+}
+
+async fn connect_tcp(target: &Target) -> Result<TcpStream, Fault> {
+    let addresses = target.resolve().await?;
+    let mut failure = io::Error::from(io::ErrorKind::AddrNotAvailable);
+    for address in &addresses {
+        // An address that drops packets must leave time for the others.
+        let share = CONNECT_TIMEOUT / addresses.len().min(4) as u32;
+        let connected = timeout(share, TcpStream::connect(address)).await;
+        match connected.unwrap_or_else(|elapsed| Err(elapsed.into())) {
+            Ok(stream) => {
+                socket::tune(&stream).map_err(|error| Fault::broken(&error))?;
+                return Ok(stream);
+            }
+            Err(error) if failure.kind() != io::ErrorKind::ConnectionRefused => failure = error,
+            Err(_) => {}
+        }
+    }
+    Err(match failure.kind() {
+        io::ErrorKind::ConnectionRefused => {
+            Fault::new(Cause::Port, "nothing is listening on that port").cured_by(Remedy::Wait)
+        }
+        kind => Fault::new(
+            Cause::Port,
+            format!(
+                "the port cannot be reached ({kind}); check the address and any firewall on the way"
+            ),
+        ),
+    })
+}
+
+/// The proxy that the environment names for `target`.
+fn proxy_for(target: &Target, origin: &Uri) -> Result<Option<(Target, Intercept)>, Fault> {
+    let Some(proxy) = Matcher::from_env().intercept(origin) else {
+        return Ok(None);
+    };
+    let place = (proxy.uri().authority())
+        .and_then(|place| Target::parse_in_url(place.as_str(), Security::Plaintext));
+    // To a proxy elsewhere, "this machine" would mean its own.
+    if target.is_loopback() && !place.as_ref().is_some_and(Target::is_loopback) {
+        return Ok(None);
+    }
+    match place.filter(|_| proxy.uri().scheme_str() == Some("http")) {
+        Some(place) => Ok(Some((place, proxy))),
+        None => Err(Fault::new(
+            Cause::Request,
+            format!(
+                "the proxy {} is not an http:// proxy; name one that is, or list this host in NO_PROXY",
+                proxy.uri()
+            ),
+        )),
     }
 }
 

@@ -2,23 +2,24 @@
 
 mod connect;
 mod error;
+mod http;
 mod retry;
 mod target;
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout};
 use tonic::transport::Channel;
 use tonic::{Request, Status};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
+pub use self::http::HttpPeer;
 use crate::tls::TlsFiles;
-use connect::Connector;
+use connect::{Connector, Protocol};
 use error::Fault;
-pub use error::{CallError, Cause};
-use retry::Patience;
+pub use error::{CallError, Cause, Remedy};
+use retry::retrying;
 pub use target::{Security, Target};
 
 /// Hears that a call has begun to wait, and why.
@@ -27,6 +28,7 @@ pub type Notice = Arc<dyn Fn(&CallError) + Send + Sync>;
 /// How to reach servers.
 #[derive(Clone)]
 pub struct DialOptions {
+    /// Whom we trust, and who we say that we are.
     pub tls: TlsFiles,
     /// Allows plaintext beyond loopback.
     pub insecure_dial: bool,
@@ -37,6 +39,7 @@ pub struct DialOptions {
     pub wait_if_alive: Duration,
     /// The deadline of one small call.
     pub timeout: Duration,
+    /// Told once of each call that has waited for more than a second.
     pub on_wait: Option<Notice>,
 }
 
@@ -55,6 +58,7 @@ impl Default for DialOptions {
 
 /// One try at a call.
 pub struct Attempt {
+    /// The connection to make the call on.
     pub channel: Channel,
     deadline: Duration,
 }
@@ -68,7 +72,7 @@ impl Attempt {
     }
 }
 
-/// A server that we call.
+/// A gRPC server that we call.
 pub struct Peer {
     connector: Arc<Connector>,
     options: DialOptions,
@@ -78,7 +82,8 @@ pub struct Peer {
 impl Peer {
     /// Checks the address and reads the certificates. Nothing is dialled until the first call.
     pub fn new(target: &Target, options: &DialOptions) -> Result<Self, CallError> {
-        let connector = Connector::new(target, options).map_err(|fault| fault.at(target))?;
+        let connector = Connector::new(target, options, Protocol::Grpc);
+        let connector = connector.map_err(|fault| fault.at(target))?;
         Ok(Self {
             connector: Arc::new(connector),
             options: options.clone(),
@@ -86,6 +91,7 @@ impl Peer {
         })
     }
 
+    /// Where the server is.
     pub fn target(&self) -> &Target {
         self.connector.target()
     }
@@ -101,37 +107,20 @@ impl Peer {
         Reply: Future<Output = Result<T, Status>>,
     {
         let usual = self.options.timeout.saturating_add(extra);
-        let mut deadline = usual;
-        let mut patience = Patience::new(&self.options);
-        loop {
-            let started = Instant::now();
+        let attempt = |deadline| {
             let (channel, is_reused) = self.channel();
-            let fault = match timeout(deadline, attempt(Attempt { channel, deadline })).await {
-                Ok(Ok(reply)) => return Ok(reply),
-                Ok(Err(status)) => Fault::from_status(&status, usual),
-                Err(_) => Fault::timeout(usual),
+            let reply = attempt(Attempt { channel, deadline });
+            let explained = async move {
+                let fault = match reply.await {
+                    Ok(reply) => return Ok(reply),
+                    Err(status) => Fault::from_status(&status, usual),
+                };
+                Err(self.connector.explain(fault).await)
             };
-            let fault = self.connector.explain(fault).await;
-            if matches!(fault.cause, Cause::Timeout | Cause::Connection) {
-                // A connection that swallows packets would swallow the retry too.
-                *self.channel.lock().unwrap_or_else(PoisonError::into_inner) = None;
-            }
-            let pause = match patience.pause_after(&fault, started, Instant::now()) {
-                Some(pause) => pause,
-                // It may be the connection that died, not the server: give a new one a brief try.
-                None if fault.cause == Cause::Timeout && is_reused && deadline == usual => {
-                    deadline = usual / 4;
-                    Duration::ZERO
-                }
-                None => return Err(fault.at(self.target())),
-            };
-            if let Some(notice) = &self.options.on_wait
-                && patience.is_worth_a_notice(Instant::now())
-            {
-                notice(&fault.at(self.target()));
-            }
-            sleep(pause).await;
-        }
+            (explained, is_reused)
+        };
+        let disconnect = || *self.channel.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        retrying(self.target(), &self.options, extra, attempt, disconnect).await
     }
 
     /// Whether standard gRPC health says that `service` is serving; "" is the whole server.

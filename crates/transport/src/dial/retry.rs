@@ -1,14 +1,62 @@
-//! Whether to try a call again, and when. The time is an argument, so that no test waits.
+//! Whether to try a call again, and when.
 
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep, timeout};
 
 use super::error::Fault;
-use super::{Cause, DialOptions};
+use super::{CallError, Cause, DialOptions, Target};
 
-pub(super) struct Patience {
+/// Runs `attempt` until it succeeds, fails for good, or has been waited for long enough.
+///
+/// `attempt` is given its deadline, and says whether it uses a connection that an earlier call
+/// opened. `disconnect` is called when that connection should not be used again.
+pub(super) async fn retrying<T, Reply>(
+    target: &Target,
+    options: &DialOptions,
+    extra: Duration,
+    mut attempt: impl FnMut(Duration) -> (Reply, bool),
+    disconnect: impl Fn(),
+) -> Result<T, CallError>
+where
+    Reply: Future<Output = Result<T, Fault>>,
+{
+    let usual = options.timeout.saturating_add(extra);
+    let mut deadline = usual;
+    let mut policy = RetryPolicy::new(options);
+    loop {
+        let started = Instant::now();
+        let (reply, is_reused) = attempt(deadline);
+        let fault = match timeout(deadline, reply).await {
+            Ok(Ok(reply)) => return Ok(reply),
+            Ok(Err(fault)) => fault,
+            Err(_) => Fault::timeout(usual),
+        };
+        if matches!(fault.cause, Cause::Timeout | Cause::Connection) {
+            // A connection that swallows packets would swallow the retry too.
+            disconnect();
+        }
+        let pause = match policy.pause_after(&fault, started, Instant::now()) {
+            Some(pause) => pause,
+            // It may be the connection that died, not the server: give a new one a brief try.
+            None if fault.cause == Cause::Timeout && is_reused && deadline == usual => {
+                deadline = usual / 4;
+                Duration::ZERO
+            }
+            None => return Err(fault.at(target)),
+        };
+        if let Some(notice) = &options.on_wait
+            && policy.is_worth_a_notice(Instant::now())
+        {
+            notice(&fault.at(target));
+        }
+        sleep(pause).await;
+    }
+}
+
+/// The time is an argument of each method, so that no test waits.
+struct RetryPolicy {
     wait: Duration,
     wait_if_alive: Duration,
     backoff: ExponentialBackoff,
@@ -18,7 +66,7 @@ pub(super) struct Patience {
     noticed: bool,
 }
 
-impl Patience {
+impl RetryPolicy {
     pub fn new(options: &DialOptions) -> Self {
         let backoff = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(20))
@@ -75,13 +123,13 @@ mod tests {
 
     /// Seconds until the default options give up on a fault that takes `each` seconds to show.
     fn gives_up_after(fault: &Fault, each: u64) -> u64 {
-        let mut patience = Patience::new(&DialOptions::default());
+        let mut policy = RetryPolicy::new(&DialOptions::default());
         let start = Instant::now();
         let mut now = start;
         loop {
             let started = now;
             now += Duration::from_secs(each);
-            match patience.pause_after(fault, started, now) {
+            match policy.pause_after(fault, started, now) {
                 Some(pause) => now += pause,
                 None => return (now - start).as_secs(),
             }

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use http::uri::Authority;
 
@@ -9,11 +9,18 @@ use super::{CallError, Cause};
 /// How a connection is protected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Security {
+    /// No encryption.
     Plaintext,
     /// TLS that trusts the given CA alone, or the system's if none is given.
     Tls,
     /// TLS that trusts the system's CAs as well as the given one.
     PublicTls,
+}
+
+impl Security {
+    fn default_port(self) -> u16 {
+        if self == Self::Plaintext { 80 } else { 443 }
+    }
 }
 
 /// A host, a port and how to speak to them.
@@ -37,11 +44,26 @@ impl Target {
         })
     }
 
+    /// Reads the `HOST` or `HOST:PORT` of a URL, in which the port defaults to HTTP's own.
+    pub fn parse_in_url(text: &str, security: Security) -> Option<Self> {
+        let with_port = || format!("{text}:{}", security.default_port());
+        Self::parse(text, security).or_else(|| Self::parse(&with_port(), security))
+    }
+
+    /// The host, with the port unless that is HTTP's own.
+    pub fn host_header(&self) -> String {
+        match self.port == self.security.default_port() {
+            true => self.authority.host().to_owned(),
+            false => self.authority.to_string(),
+        }
+    }
+
     /// `HOST:PORT`.
     pub fn authority(&self) -> &Authority {
         &self.authority
     }
 
+    /// How the connection is protected.
     pub fn security(&self) -> Security {
         self.security
     }
@@ -50,8 +72,8 @@ impl Target {
         self.authority.host().trim_matches(['[', ']'])
     }
 
-    /// Decided without DNS, whose answer could change between the check and the call.
-    pub(crate) fn is_loopback(&self) -> bool {
+    /// Whether the host is this machine. DNS is not asked, since its answer could change.
+    pub fn is_loopback(&self) -> bool {
         match self.host().parse::<IpAddr>() {
             Ok(ip) => ip.to_canonical().is_loopback(),
             Err(_) => self.host().eq_ignore_ascii_case("localhost"),
@@ -65,6 +87,10 @@ impl Target {
     }
 
     pub(super) async fn resolve(&self) -> Result<Vec<SocketAddr>, Fault> {
+        if self.host().eq_ignore_ascii_case("localhost") {
+            let both: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
+            return Ok(both.map(|ip| SocketAddr::new(ip, self.port)).into());
+        }
         let unresolved = |_| {
             let problem = format!(
                 "DNS cannot resolve the host name {:?}; check its spelling, or use an IP address",

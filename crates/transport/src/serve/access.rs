@@ -2,30 +2,65 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 use std::{fs, io};
 
+use time::OffsetDateTime;
 use tonic::{Request, Status};
 
+use super::Method;
+
 /// The name in a caller's certificate. Without TLS everyone is the one caller `anonymous`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Caller(Arc<str>);
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Caller(Option<Arc<str>>);
 
 impl Caller {
-    pub fn named(name: &str) -> Self {
-        Self(name.into())
+    pub(super) fn named(name: &str) -> Self {
+        Self(Some(name.into()))
     }
 
-    pub(super) fn anonymous() -> Self {
-        Self::named("anonymous")
+    pub(super) fn is_anonymous(&self) -> bool {
+        self.0.is_none()
     }
 
+    /// The name that access lists, budgets and audit logs use.
+    pub fn name(&self) -> &str {
+        self.0.as_deref().unwrap_or("anonymous")
+    }
+}
+
+/// What a connection's handshake established.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Session {
+    pub caller: Caller,
+    /// When the first of the caller's certificates expires.
+    pub valid_until: Option<OffsetDateTime>,
+}
+
+/// One call: who makes it, to which method, and since when.
+#[derive(Debug, Clone)]
+pub struct Call {
+    /// Who is calling.
+    pub caller: Caller,
+    pub(super) method: Method,
+    pub(super) started: Instant,
+    pub(super) valid_until: Option<OffsetDateTime>,
+}
+
+impl Call {
+    pub(super) fn new(session: Session, method: Method) -> Self {
+        Self {
+            caller: session.caller,
+            method,
+            started: Instant::now(),
+            valid_until: session.valid_until,
+        }
+    }
+
+    /// The call that brought a request to a [`Server`](super::Server).
     pub fn of<T>(request: &Request<T>) -> Self {
         let known = request.extensions().get().cloned();
-        known.unwrap_or_else(Self::anonymous)
-    }
-
-    pub fn name(&self) -> &str {
-        &self.0
+        known.unwrap_or_else(|| Self::new(Session::default(), Method::Unknown))
     }
 }
 

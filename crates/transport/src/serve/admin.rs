@@ -10,22 +10,22 @@ use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
-use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use tonic::body::Body;
 use tonic::service::Routes;
 use tower::ServiceExt;
 
-use super::{Context, Listener};
+use super::{Context, Listener, Pool};
 
 const CONNECTIONS: usize = 64;
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(10);
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub(super) async fn serve(listener: Listener, health: Routes, context: Arc<Context>) {
-    let seats = Arc::new(Semaphore::new(CONNECTIONS));
+    // No connection here is ever settled, so each new one displaces the oldest.
+    let connections = Pool::new(0, CONNECTIONS);
     while let Some((stream, _)) = listener.accept(&context).await {
-        let Ok(seat) = seats.clone().try_acquire_owned() else {
+        let Some(share) = connections.take(1) else {
             continue;
         };
         let (health, context) = (health.clone(), context.clone());
@@ -34,8 +34,10 @@ pub(super) async fn serve(listener: Listener, health: Routes, context: Arc<Conte
             let mut builder = auto::Builder::new(TokioExecutor::new());
             builder.http1().keep_alive(false);
             let connection = builder.serve_connection(TokioIo::new(stream), service);
-            let _ = timeout(CONNECTION_LIFETIME, connection).await;
-            drop(seat);
+            tokio::select! {
+                _ = timeout(CONNECTION_LIFETIME, connection) => {}
+                () = share.eviction() => {}
+            }
         });
     }
 }

@@ -1,21 +1,21 @@
 //! What every call passes through before it is decoded: the access list, the limits, the records.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::{Buf, Bytes, BytesMut};
 use http::{Request, Response};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use proto::limits;
-use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 use tonic::body::Body;
 use tonic::service::Routes;
 use tonic::{Code, Status};
 use tower::ServiceExt;
 
-use super::{Caller, Context, Method};
+use super::access::Session;
+use super::{Call, Context, Method, Pool, Recorded, Share};
 use crate::pushback;
 
 /// The bytes of requests that may be in the server at once. Calls beyond it are shed.
@@ -28,7 +28,7 @@ const UPLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Admission {
     routes: Routes,
-    pool: Semaphore,
+    pool: Pool,
     pub context: Arc<Context>,
 }
 
@@ -36,7 +36,7 @@ impl Admission {
     pub fn new(routes: Routes, context: Arc<Context>) -> Self {
         Self {
             routes,
-            pool: Semaphore::new(REQUEST_POOL_BYTES),
+            pool: Pool::new(REQUEST_POOL_BYTES, 0),
             context,
         }
     }
@@ -44,15 +44,15 @@ impl Admission {
     pub async fn answer(
         &self,
         request: Request<Incoming>,
-        caller: Caller,
+        session: Session,
         within_connection_limit: bool,
     ) -> Response<Body> {
         let Some(method) = Method::at(request.uri().path()) else {
             return self.route(request.map(Body::new)).await;
         };
-        let started = Instant::now();
+        let call = Call::new(session, method);
         let response = match within_connection_limit {
-            true => self.admit(request, method, &caller).await,
+            true => self.admit(request, &call).await,
             false => Err(pushback::ask_again(
                 Status::unavailable("the server has too many connections; try again shortly"),
                 Duration::from_secs(1),
@@ -62,12 +62,10 @@ impl Admission {
         // A call that fails carries its status in its headers.
         let status = response.headers().get(Status::GRPC_STATUS);
         let code = status.map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes()));
-        if method == Method::Teach && code == Code::Ok {
-            // The lesson has only begun. The trainee records it when it ends.
+        if response.extensions().get::<Recorded>().is_some() {
             return response;
         }
-        let usage = response.extensions().get().copied().unwrap_or_default();
-        match self.context.record(&caller, method, code, usage, started) {
+        match self.context.record(&call, code, Default::default()) {
             Ok(()) => response,
             Err(status) => status.into_http(),
         }
@@ -76,38 +74,29 @@ impl Admission {
     async fn admit(
         &self,
         mut request: Request<Incoming>,
-        method: Method,
-        caller: &Caller,
+        call: &Call,
     ) -> Result<Response<Body>, Status> {
-        self.context.admit(caller)?;
-        request.extensions_mut().insert(caller.clone());
-        if method == Method::Teach {
+        self.context.admit(call)?;
+        request.extensions_mut().insert(call.clone());
+        if call.method == Method::Teach {
             return Ok(self.route(request.map(Body::new)).await);
         }
         let (head, body) = request.into_parts();
-        let (message, _room) = timeout(UPLOAD_TIMEOUT, self.receive(body))
-            .await
+        let share = self.pool.take(CALL_OVERHEAD_BYTES);
+        let mut share = share.ok_or_else(pushback::overloaded)?;
+        let eviction = share.eviction();
+        let received = tokio::select! {
+            biased;
+            received = timeout(UPLOAD_TIMEOUT, receive(body, &mut share)) => received,
+            () = eviction => return Err(pushback::overloaded()),
+        };
+        let message = received
             .map_err(|_| Status::deadline_exceeded("the request took too long to arrive"))??;
+        if !share.settle(&call.caller) {
+            return Err(pushback::overloaded());
+        }
         let body = Body::new(Full::new(message));
         Ok(self.route(Request::from_parts(head, body)).await)
-    }
-
-    /// Reads a call's one message, taking room for all of it as soon as its length is known.
-    async fn receive(&self, mut body: Incoming) -> Result<(Bytes, SemaphorePermit<'_>), Status> {
-        let mut message = BytesMut::new();
-        read_until(&mut body, &mut message, PREFIX_BYTES).await?;
-        let length = (&message[1..]).get_u32() as usize;
-        limits::check("bytes in one message", length, limits::MESSAGE_BYTES)?;
-        let room = (self.pool).try_acquire_many((length + CALL_OVERHEAD_BYTES) as u32);
-        let room = room.map_err(|_| pushback::overloaded())?;
-        let whole = PREFIX_BYTES + length;
-        message.reserve(whole.saturating_sub(message.len()));
-        read_until(&mut body, &mut message, whole).await?;
-        // Answering before the caller has closed its half would reset the stream.
-        if message.len() > whole || read_until(&mut body, &mut message, whole + 1).await.is_ok() {
-            return Err(Status::invalid_argument("this call takes one message"));
-        }
-        Ok((message.freeze(), room))
     }
 
     async fn route(&self, request: Request<Body>) -> Response<Body> {
@@ -116,32 +105,33 @@ impl Admission {
     }
 }
 
-async fn read_until(
-    body: &mut Incoming,
-    bytes: &mut BytesMut,
-    length: usize,
-) -> Result<(), CutShort> {
-    while bytes.len() < length {
-        let frame = body.frame().await.ok_or(CutShort::Ended)?;
-        let frame = frame.map_err(|_| CutShort::Broken)?;
-        if let Some(data) = frame.data_ref() {
-            bytes.extend_from_slice(data);
+/// Reads a call's one message. Room is taken for bytes as they arrive, not as they are announced.
+async fn receive(mut body: Incoming, share: &mut Share) -> Result<Bytes, Status> {
+    let mut message = BytesMut::new();
+    let mut whole = None;
+    // Answering before the caller has closed its half would reset the stream.
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|_| Status::cancelled("the caller hung up"))?;
+        let Some(data) = frame.data_ref() else {
+            continue;
+        };
+        if !share.grow(data.len()) {
+            return Err(pushback::overloaded());
+        }
+        message.extend_from_slice(data);
+        if whole.is_none() && message.len() >= PREFIX_BYTES {
+            let length = (&message[1..]).get_u32() as usize;
+            limits::check("bytes in one message", length, limits::MESSAGE_BYTES)?;
+            whole = Some(PREFIX_BYTES + length);
+        }
+        if whole.is_some_and(|whole| message.len() > whole) {
+            return Err(Status::invalid_argument("this call takes one message"));
         }
     }
-    Ok(())
-}
-
-/// Cheaper to make than a status, since every call reads to the end of its body.
-enum CutShort {
-    Ended,
-    Broken,
-}
-
-impl From<CutShort> for Status {
-    fn from(cut: CutShort) -> Self {
-        match cut {
-            CutShort::Ended => Self::invalid_argument("the request ends before its message does"),
-            CutShort::Broken => Self::cancelled("the caller hung up"),
-        }
+    match whole == Some(message.len()) {
+        true => Ok(message.freeze()),
+        false => Err(Status::invalid_argument(
+            "the request ends before its message does",
+        )),
     }
 }

@@ -2,10 +2,10 @@
 
 use std::num::NonZeroU32;
 use std::path::Path;
-use std::time::Instant;
 
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use time::OffsetDateTime;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 use tonic_health::ServingStatus;
@@ -14,12 +14,12 @@ use tonic_health::server::HealthReporter;
 use super::access::AccessList;
 use super::audit::AuditLog;
 use super::metrics::Metrics;
-use super::{Caller, ServeError, ServeOptions};
+use super::{Call, Caller, ServeError, ServeOptions};
 use crate::pushback;
 
 /// The calls that access rules and records apply to. Health and reflection are not among them.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Method {
+pub(super) enum Method {
     Describe,
     Classify,
     ClassifyBatch,
@@ -49,15 +49,23 @@ impl Method {
     }
 }
 
-/// What a call used. A handler puts this among its response's extensions to have it recorded.
+/// A handler that records a call itself puts this among its response's extensions.
+#[derive(Debug, Clone, Copy)]
+pub struct Recorded;
+
+/// What a call used.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Usage {
+    /// Rows answered or learned from.
     pub rows: u64,
     /// Rows taken from the caller's budget.
     pub charged: u64,
 }
 
+/// What the services of one server share.
 pub struct Context {
+    /// When our own certificate expires.
+    valid_until: Option<OffsetDateTime>,
     access: Option<AccessList>,
     rate: Option<(NonZeroU32, DefaultKeyedRateLimiter<Caller>)>,
     audit: Option<AuditLog>,
@@ -68,21 +76,29 @@ pub struct Context {
 
 impl Context {
     pub(super) fn new(options: &ServeOptions) -> Result<Self, ServeError> {
-        let identity = options.tls.identity();
+        let valid_until = options.tls.identity().map(|own| own.valid_until);
         let limiter = |rate| (rate, RateLimiter::keyed(Quota::per_second(rate)));
         Ok(Self {
+            valid_until,
             access: open("access list", options.allow.as_deref(), AccessList::open)?,
             rate: options.rate_limit.map(limiter),
             audit: open("audit log", options.audit_log.as_deref(), AuditLog::open)?,
-            metrics: Metrics::new(identity.map(|own| own.valid_until.unix_timestamp())),
+            metrics: Metrics::new(valid_until.map(OffsetDateTime::unix_timestamp)),
             health: HealthReporter::new(),
             stop: CancellationToken::new(),
         })
     }
 
     /// Every call is checked as it starts; a stream should check again at each message.
-    pub fn admit(&self, caller: &Caller) -> Result<(), Status> {
-        (self.access.as_ref()).map_or(Ok(()), |list| list.admit(caller))
+    pub fn admit(&self, call: &Call) -> Result<(), Status> {
+        // A connection can outlive the certificates that opened it.
+        for (whose, end) in [("caller", call.valid_until), ("server", self.valid_until)] {
+            if end.is_some_and(|end| end < OffsetDateTime::now_utc()) {
+                let problem = format!("the {whose}'s certificate has expired, and must be renewed");
+                return Err(Status::unauthenticated(problem));
+            }
+        }
+        (self.access.as_ref()).map_or(Ok(()), |list| list.admit(&call.caller))
     }
 
     /// The most rows that the rate limit lets through in one call: a second's worth.
@@ -111,32 +127,42 @@ impl Context {
 
     /// Enters a finished call in the metrics and the logs. An answer that the audit log cannot
     /// record must not be given.
-    pub fn record(
+    pub fn record(&self, call: &Call, code: Code, usage: Usage) -> Result<(), Status> {
+        let recorded = self.record_with(call, code, usage, || Ok(()));
+        recorded.inspect_err(|failure| {
+            let (outcome, took) = (outcome_name(failure.code()), call.started.elapsed());
+            (self.metrics).count(call.method, outcome, Usage::default(), took);
+        })
+    }
+
+    /// As [`Context::record`], but the call's line in the audit log and `commit` take effect
+    /// together or not at all.
+    pub fn record_with(
         &self,
-        caller: &Caller,
-        method: Method,
+        call: &Call,
         code: Code,
         usage: Usage,
-        started: Instant,
+        commit: impl FnOnce() -> Result<(), Status>,
     ) -> Result<(), Status> {
         let outcome = outcome_name(code);
-        self.metrics
-            .count(method, outcome, usage, started.elapsed());
+        match &self.audit {
+            Some(audit) => audit
+                .append(call, outcome, usage, commit)
+                .map_err(|error| {
+                    tracing::error!(%error, "cannot write the audit log");
+                    Status::internal("the server cannot write its audit log; tell its operator")
+                })??,
+            None => commit()?,
+        }
+        (self.metrics).count(call.method, outcome, usage, call.started.elapsed());
         tracing::debug!(
-            caller = caller.name(),
-            method = method.name(),
+            caller = call.caller.name(),
+            method = call.method.name(),
             outcome,
             rows = usage.rows,
             "call"
         );
-        let Some(audit) = &self.audit else {
-            return Ok(());
-        };
-        let written = audit.append(caller, method, outcome, usage);
-        written.map_err(|error| {
-            tracing::error!(%error, "cannot write the audit log");
-            Status::internal("the server cannot write its audit log; tell its operator")
-        })
+        Ok(())
     }
 
     /// Sets what health checks say of `service`; "" is the whole server.
@@ -151,6 +177,7 @@ impl Context {
         self.health.set_service_status(service, status).await;
     }
 
+    /// Tells the server to stop.
     pub fn stop(&self) {
         self.stop.cancel();
     }
@@ -188,6 +215,7 @@ fn outcome_name(code: Code) -> &'static str {
         Code::Aborted => "ABORTED",
         Code::OutOfRange => "OUT_OF_RANGE",
         Code::Unimplemented => "UNIMPLEMENTED",
+        Code::Unauthenticated => "UNAUTHENTICATED",
         Code::Internal => "INTERNAL",
         Code::Unavailable => "UNAVAILABLE",
         _ => "UNKNOWN",

@@ -7,6 +7,7 @@ mod audit;
 mod connection;
 mod context;
 mod metrics;
+mod pool;
 
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::Semaphore;
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tonic::service::Routes;
@@ -25,9 +26,11 @@ use tonic_health::server::HealthService;
 use tonic_reflection::server::Builder as Reflection;
 
 use crate::tls::{TlsError, TlsFiles};
-pub use access::Caller;
+pub use access::{Call, Caller};
 use admission::Admission;
-pub use context::{Context, Method, Usage};
+use context::Method;
+pub use context::{Context, Recorded, Usage};
+pub use pool::{Pool, Share};
 
 /// How long calls in progress may take once a server is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -39,9 +42,11 @@ const SMALL_MESSAGE_BYTES: usize = 4 << 10;
 /// How to listen, and for whom.
 #[derive(Debug, Clone)]
 pub struct ServeOptions {
+    /// `HOST:PORT`; port 0 takes any that is free.
     pub listen: String,
     /// A plaintext port for health and metrics alone.
     pub admin_listen: Option<String>,
+    /// With a certificate, the server speaks mutual TLS.
     pub tls: TlsFiles,
     /// Allows plaintext beyond loopback.
     pub insecure_listen: bool,
@@ -49,20 +54,37 @@ pub struct ServeOptions {
     pub allow: Option<PathBuf>,
     /// Rows per second for each caller.
     pub rate_limit: Option<NonZeroU32>,
+    /// A file that gains a line for each call.
     pub audit_log: Option<PathBuf>,
+    /// The most connections that are served at once.
     pub max_connections: u16,
 }
 
+impl Default for ServeOptions {
+    /// Any free port on loopback, without TLS.
+    fn default() -> Self {
+        Self {
+            listen: "127.0.0.1:0".to_owned(),
+            admin_listen: None,
+            tls: TlsFiles::default(),
+            insecure_listen: false,
+            allow: None,
+            rate_limit: None,
+            audit_log: None,
+            max_connections: 512,
+        }
+    }
+}
+
+/// Why a server cannot start.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
 pub enum ServeError {
     #[error("cannot listen on {address}: {problem}; choose another HOST:PORT")]
     Bind { address: String, problem: io::Error },
-    #[error(
-        "anyone who can reach {0} could call this server, unencrypted; pass --tls for mutual TLS \
-         (see `tutelage certs`), or --insecure-listen"
-    )]
+    #[error("anyone who can reach {0} could call this server, unencrypted")]
     Exposed(String),
-    #[error("--allow lists names in certificates, so it needs mutual TLS; pass --tls")]
+    #[error("an access list holds the names in certificates, so it needs mutual TLS")]
     AllowWithoutTls,
     #[error("cannot use the {what} {}: {problem}", path.display())]
     File {
@@ -117,10 +139,12 @@ impl Server {
         format!("{scheme}{}", self.listener.address)
     }
 
+    /// Where health and metrics are served, if anywhere.
     pub fn admin_address(&self) -> Option<SocketAddr> {
         self.admin.as_ref().map(|admin| admin.address)
     }
 
+    /// What services need of the server, and the way to stop it.
     pub fn context(&self) -> Arc<Context> {
         self.context.clone()
     }
@@ -149,26 +173,23 @@ impl Server {
             tokio::spawn(admin::serve(listener, Routes::new(health), context.clone()));
         }
 
-        let seats = Arc::new(Semaphore::new(self.max_connections));
-        let spare_seats = Arc::new(Semaphore::new(SPARE_CONNECTIONS));
+        let connections = Pool::new(self.max_connections, SPARE_CONNECTIONS);
+        // Each connection holds a receiver, so the sender can wait for the last to close.
+        let open = watch::Sender::new(());
         while let Some((stream, peer)) = self.listener.accept(&context).await {
-            let seat = (seats.clone().try_acquire_owned().map(|seat| (seat, true)))
-                .or_else(|_| (spare_seats.clone().try_acquire_owned()).map(|seat| (seat, false)));
-            let Ok((seat, within_limit)) = seat else {
-                context.metrics.refused_connections.inc();
+            let Some(share) = connections.take(1) else {
                 continue;
             };
-            let (tls, admission) = (self.tls.clone(), admission.clone());
+            let (tls, admission, held) = (self.tls.clone(), admission.clone(), open.subscribe());
             tokio::spawn(async move {
-                connection::serve(stream, peer, tls, within_limit, admission).await;
-                drop(seat);
+                connection::serve(stream, peer, tls, share, admission).await;
+                drop(held);
             });
         }
 
         drop(self.listener);
         context.set_ready("", false).await;
-        let all_closed = seats.acquire_many(self.max_connections as u32);
-        if timeout(SHUTDOWN_GRACE, all_closed).await.is_err() {
+        if timeout(SHUTDOWN_GRACE, open.closed()).await.is_err() {
             tracing::warn!("closing connections that are still open");
         }
         Ok(())

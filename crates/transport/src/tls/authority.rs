@@ -9,21 +9,32 @@ use rcgen::{
     BasicConstraints, CertificateParams, CertificateSigningRequestParams, DistinguishedName,
     DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose, PublicKeyData,
 };
+use sha2::{Digest, Sha256};
 use time::{Duration, OffsetDateTime};
 use tokio_rustls::rustls::pki_types::DnsName;
 
 use super::{CA_FILE, CERTIFICATE_FILE, KEY_FILE, TlsError, TlsFiles};
 
+/// The CA's private key in its folder.
 pub const CA_KEY_FILE: &str = "ca.key";
+/// The signing request in a party's folder.
 pub const REQUEST_FILE: &str = "tls.csr";
+/// A CA's name, unless it is given another.
+pub const CA_NAME: &str = "Tutelage CA";
+/// How long a CA is usually valid.
+pub const CA_DAYS: u32 = 5 * 365;
+/// How long a party's certificate is usually valid.
+pub const PARTY_DAYS: u32 = 365;
 
+/// Why a key or a certificate cannot be made.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
 pub enum AuthorityError {
     #[error("cannot use {}: {problem}", path.display())]
     File { path: PathBuf, problem: String },
     #[error("{} already holds a CA, and replacing it would void its certificates; choose another folder", .0.display())]
     Exists(PathBuf),
-    #[error("{} holds no CA; make one with `tutelage certs ca`, or name its folder with --ca", .0.display())]
+    #[error("{} holds no CA", .0.display())]
     Missing(PathBuf),
     #[error("{0:?} is neither a DNS name nor an IP address; give the host without a port")]
     BadHost(String),
@@ -45,9 +56,11 @@ pub struct Subject<'a> {
     pub name: &'a str,
     /// The DNS names and IP addresses that it may serve under. With none, it can only call.
     pub hosts: &'a [String],
+    /// How long the certificate is valid.
     pub days: u32,
 }
 
+/// A CA whose key we hold.
 pub struct Authority {
     issuer: Issuer<'static, KeyPair>,
     certificate: String,
@@ -60,7 +73,7 @@ impl Authority {
         if folder.join(CA_KEY_FILE).exists() {
             return Err(AuthorityError::Exists(folder.to_owned()));
         }
-        let mut params = parameters(name, vec![], days)?;
+        let mut params = parameters(name, &[], days)?;
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
         let key = own_key(&folder.join(CA_KEY_FILE))?;
@@ -68,6 +81,7 @@ impl Authority {
         Ok(params.not_after)
     }
 
+    /// Reads the CA in `folder`.
     pub fn open(folder: &Path) -> Result<Self, AuthorityError> {
         let (path, key_path) = (folder.join(CA_FILE), folder.join(CA_KEY_FILE));
         if !key_path.exists() {
@@ -98,14 +112,7 @@ impl Authority {
         request: Option<&Path>,
         folder: &Path,
     ) -> Result<OffsetDateTime, AuthorityError> {
-        let is_host = |host: &str| {
-            let name = host.strip_prefix("*.").unwrap_or(host);
-            host.parse::<IpAddr>().is_ok() || DnsName::try_from(name).is_ok()
-        };
-        if let Some(host) = subject.hosts.iter().find(|host| !is_host(host)) {
-            return Err(AuthorityError::BadHost(host.clone()));
-        }
-        let mut params = parameters(subject.name, subject.hosts.to_vec(), subject.days)?;
+        let mut params = parameters(subject.name, subject.hosts, subject.days)?;
         params.not_after = params.not_after.min(self.valid_until);
         params.is_ca = IsCa::ExplicitNoCa;
         params.use_authority_key_identifier_extension = true;
@@ -138,18 +145,42 @@ impl Authority {
     }
 }
 
-/// Writes a signing request for the key in `folder`, made if there is none.
-pub fn request(folder: &Path) -> Result<(), AuthorityError> {
+/// Writes a signing request for the key in `folder`, made if there is none, and returns the name
+/// in it. Without a `name`, one is derived from the key, so that no two parties share one.
+pub fn request(
+    folder: &Path,
+    name: Option<&str>,
+    hosts: &[String],
+) -> Result<String, AuthorityError> {
     let key = own_key(&folder.join(KEY_FILE))?;
-    let request = CertificateParams::default().serialize_request(&key)?;
-    write(&folder.join(REQUEST_FILE), &request.pem()?)
+    let from_key = || {
+        format!(
+            "party-{:.12}",
+            format!("{:x}", Sha256::digest(key.der_bytes()))
+        )
+    };
+    let name = name.map_or_else(from_key, str::to_owned);
+    let mut params = parameters(&name, hosts, 0)?;
+    params.serial_number = None;
+    write(
+        &folder.join(REQUEST_FILE),
+        &params.serialize_request(&key)?.pem()?,
+    )?;
+    Ok(name)
 }
 
 fn parameters(
     name: &str,
-    hosts: Vec<String>,
+    hosts: &[String],
     days: u32,
-) -> Result<CertificateParams, rcgen::Error> {
+) -> Result<CertificateParams, AuthorityError> {
+    let is_host = |host: &str| {
+        let name = host.strip_prefix("*.").unwrap_or(host);
+        host.parse::<IpAddr>().is_ok() || DnsName::try_from(name).is_ok()
+    };
+    if let Some(host) = hosts.iter().find(|host| !is_host(host)) {
+        return Err(AuthorityError::BadHost(host.clone()));
+    }
     let mut params = CertificateParams::new(hosts)?;
     params.distinguished_name = DistinguishedName::new();
     params.distinguished_name.push(DnType::CommonName, name);

@@ -14,14 +14,18 @@ use tokio_rustls::rustls::{ClientConfig, RootCertStore, ServerConfig};
 
 pub use identity::Identity;
 
-/// The names of the files in a party's folder, which are also those of a Kubernetes TLS secret.
+/// The CAs in a party's folder. Its three files are named as in a Kubernetes TLS secret.
 pub const CA_FILE: &str = "ca.crt";
+/// The certificate in a party's folder.
 pub const CERTIFICATE_FILE: &str = "tls.crt";
+/// The private key in a party's folder.
 pub const KEY_FILE: &str = "tls.key";
 
 const HTTP2: &[u8] = b"h2";
 
+/// Why TLS files cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
 pub enum TlsError {
     #[error("cannot read a PEM {what} from {}: {problem}", path.display())]
     Unreadable {
@@ -31,8 +35,10 @@ pub enum TlsError {
     },
     #[error("the certificate in {} {problem}", path.display())]
     OutOfDate { path: PathBuf, problem: String },
-    #[error("{0}")]
-    Incomplete(&'static str),
+    #[error("a server checks its callers' certificates, so it needs their CA")]
+    NoCa,
+    #[error("a certificate and its key go together")]
+    Unpaired,
     #[error("the TLS files do not work together ({0}); check that the key is the certificate's")]
     Mismatched(String),
 }
@@ -44,12 +50,23 @@ pub struct TlsFiles {
     pub ca: Option<PathBuf>,
     /// Our certificate, followed by any intermediate ones.
     pub certificate: Option<PathBuf>,
+    /// The certificate's private key.
     pub key: Option<PathBuf>,
 }
 
 type Credentials = (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>);
 
 impl TlsFiles {
+    /// These files, with those of a party's folder in place of any that are not given.
+    pub fn or_in(self, folder: Option<&Path>) -> Self {
+        let usual = |name| folder.map(|folder| folder.join(name));
+        Self {
+            ca: self.ca.or_else(|| usual(CA_FILE)),
+            certificate: self.certificate.or_else(|| usual(CERTIFICATE_FILE)),
+            key: self.key.or_else(|| usual(KEY_FILE)),
+        }
+    }
+
     /// Who our certificate says that we are.
     pub fn identity(&self) -> Option<Identity> {
         Identity::of(
@@ -84,9 +101,7 @@ impl TlsFiles {
             return Ok(None);
         };
         if self.ca.is_none() {
-            return Err(TlsError::Incomplete(
-                "a server checks its callers' certificates; name their CA with --tls-ca",
-            ));
+            return Err(TlsError::NoCa);
         }
         let verifier =
             WebPkiClientVerifier::builder_with_provider(self.roots()?.into(), provider());
@@ -115,7 +130,7 @@ impl TlsFiles {
         let (path, key) = match (&self.certificate, &self.key) {
             (None, None) => return Ok(None),
             (Some(certificate), Some(key)) => (certificate, key),
-            _ => return Err(TlsError::Incomplete("--tls-cert and --tls-key go together")),
+            _ => return Err(TlsError::Unpaired),
         };
         let chain = read_certificates(path)?;
         let identity = chain.first().and_then(|leaf| Identity::of(leaf));

@@ -1,5 +1,8 @@
 //! The Classify service over any source. Only labels and the description leave it.
 
+mod host;
+mod ledger;
+
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,11 +18,14 @@ use table::{Labels, Schema, Table};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 use tonic::service::Routes;
-use tonic::{Request, Response, Status};
-use transport::serve::{Caller, Context, Usage};
+use tonic::{Code, Request, Response, Status};
+use transport::serve::{Call, Context, Pool, Recorded, Usage};
 use transport::{Cause, pushback};
 
 use crate::{Description, Labelling, Source, SourceError};
+pub use host::{Host, HostError, HostOptions};
+pub use ledger::LedgerError;
+use ledger::{Bill, Ledger};
 
 /// The cells of the tables that may be waiting or being classified: 64 MB. More are shed.
 const CELLS_IN_HAND: usize = 8_000_000;
@@ -27,27 +33,6 @@ const CELLS_IN_HAND: usize = 8_000_000;
 const TURNS_PER_CORE: usize = 4;
 /// How long a call waits for its turn, or for a model to be fitted, before it is turned away.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(2);
-
-/// What a call would cost.
-#[derive(Debug, Clone)]
-pub struct Bill {
-    pub caller: Caller,
-    pub rows: u64,
-    /// Rows that later calls will bring. The budget must cover them, but is not yet charged.
-    pub rows_to_follow: u64,
-    /// Equal for the same request id, rows and model; `None` if the request has no id.
-    pub receipt: Option<[u8; 32]>,
-}
-
-/// Keeps callers within a budget.
-#[async_trait]
-pub trait Meter: Send + Sync {
-    async fn left(&self, caller: &Caller) -> Result<u64, Status>;
-    /// Refuses a bill that the budget does not cover, without charging anything.
-    async fn quote(&self, bill: &Bill) -> Result<(), Status>;
-    /// Charges a bill durably, unless it was paid before. Returns the rows charged.
-    async fn charge(&self, bill: &Bill) -> Result<u64, Status>;
-}
 
 #[derive(Clone)]
 enum State {
@@ -61,28 +46,29 @@ struct Served {
     description: Description,
 }
 
+/// Answers Describe, Classify and ClassifyBatch from a source, within each caller's budget.
 pub struct ClassifyService {
     state: watch::Sender<State>,
-    meter: Option<Box<dyn Meter>>,
+    ledger: Option<Ledger>,
     context: Arc<Context>,
-    cells: Semaphore,
+    cells: Pool,
     turns: Semaphore,
 }
 
 impl ClassifyService {
-    /// A service that says "still fitting" until it is given a source.
-    pub async fn new(context: Arc<Context>, meter: Option<Box<dyn Meter>>) -> Arc<Self> {
+    async fn new(context: Arc<Context>, ledger: Option<Ledger>) -> Arc<Self> {
         context.set_ready(SERVICE_NAME, false).await;
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Arc::new(Self {
             state: watch::Sender::new(State::Fitting),
-            meter,
+            ledger,
             context,
-            cells: Semaphore::new(CELLS_IN_HAND),
+            cells: Pool::new(CELLS_IN_HAND, 0),
             turns: Semaphore::new(cores * TURNS_PER_CORE),
         })
     }
 
+    /// The routes to give to the server.
     pub fn routes(self: &Arc<Self>) -> Routes {
         Routes::new(ClassifyServer::from_arc(self.clone()))
     }
@@ -123,45 +109,64 @@ impl ClassifyService {
         request: Request<impl Question>,
         encode: impl FnOnce(Labels, &Description) -> Answer,
     ) -> Result<Response<Answer>, Status> {
-        let caller = Caller::of(&request);
+        let call = Call::of(&request);
         let served = self.served().await?;
         let description = &served.description;
-        let (asked, metered) = (request.into_inner(), self.meter.is_some());
+        let (asked, metered) = (request.into_inner(), self.ledger.is_some());
         let receipt = (metered && !asked.id().is_empty()).then(|| {
             let digest = Sha256::new_with_prefix(&description.fingerprint);
             digest.chain_update(asked.encode_to_vec()).finalize().into()
         });
+        let labelling = match (asked.is_balanced(), description.gives_balanced_labels) {
+            (false, _) => Labelling::Usual,
+            (true, true) => Labelling::Balanced,
+            (true, false) => {
+                return Err(Status::invalid_argument(
+                    "this model gives no balanced labels, as Describe says",
+                ));
+            }
+        };
         let rows_to_follow = asked.rows_to_follow();
         let table = asked.into_table(&description.schema)?;
-        self.context.pace(&caller, table.rows())?;
+        self.context.pace(&call.caller, table.rows())?;
         let bill = Bill {
-            caller,
+            call,
             rows: table.rows() as u64,
             rows_to_follow,
             receipt,
         };
 
-        let cells = table.rows() * table.schema().len();
-        let _room =
-            (self.cells.try_acquire_many(cells as u32)).map_err(|_| pushback::overloaded())?;
+        let mut room = self.cells.take(table.rows() * table.schema().len());
+        if !room
+            .as_mut()
+            .is_some_and(|room| room.settle(&bill.call.caller))
+        {
+            return Err(pushback::overloaded());
+        }
         let _turn = (timeout(QUEUE_TIMEOUT, self.turns.acquire()).await)
             .map_err(|_| pushback::overloaded())?;
-        if let Some(meter) = &self.meter {
-            meter.quote(&bill).await?;
+        if let Some(ledger) = &self.ledger {
+            ledger.quote(bill.clone()).await?;
         }
         let labels = served
             .source
-            .classify(&table, Labelling::Usual)
+            .classify(&table, labelling)
             .await
             .map_err(withheld)?;
         // Charging comes last, so that a failed call is free and no label leaves unpaid.
-        let charged = match &self.meter {
-            Some(meter) => meter.charge(&bill).await?,
-            None => 0,
-        };
+        match &self.ledger {
+            Some(ledger) => ledger.charge(bill, self.context.clone()).await?,
+            None => {
+                let usage = Usage {
+                    rows: bill.rows,
+                    charged: 0,
+                };
+                self.context
+                    .record_with(&bill.call, Code::Ok, usage, || Ok(()))?;
+            }
+        }
         let mut response = Response::new(encode(labels, description));
-        let rows = bill.rows;
-        response.extensions_mut().insert(Usage { rows, charged });
+        response.extensions_mut().insert(Recorded);
         Ok(response)
     }
 }
@@ -169,6 +174,7 @@ impl ClassifyService {
 /// A request of either call.
 trait Question: Message {
     fn id(&self) -> &str;
+    fn is_balanced(&self) -> bool;
     fn rows_to_follow(&self) -> u64;
     fn into_table(self, schema: &Schema) -> Result<Table, WireError>;
 }
@@ -176,6 +182,10 @@ trait Question: Message {
 impl Question for v1::ClassifyRequest {
     fn id(&self) -> &str {
         &self.request_id
+    }
+
+    fn is_balanced(&self) -> bool {
+        self.balanced
     }
 
     fn rows_to_follow(&self) -> u64 {
@@ -190,6 +200,10 @@ impl Question for v1::ClassifyRequest {
 impl Question for v1::ClassifyBatchRequest {
     fn id(&self) -> &str {
         &self.request_id
+    }
+
+    fn is_balanced(&self) -> bool {
+        self.balanced
     }
 
     fn rows_to_follow(&self) -> u64 {
@@ -209,6 +223,15 @@ fn withheld(error: SourceError) -> Status {
             tracing::warn!(%error, "the source cannot be reached");
             Status::unavailable("the model behind this server cannot be reached")
         }
+        SourceError::UnstatedOrder { .. } => {
+            tracing::error!(
+                "the model ignores the names of columns; list them in its address, as in ?columns=A,B"
+            );
+            Status::failed_precondition(
+                "the model behind this server takes columns by position, and its operator has not \
+                 stated their order",
+            )
+        }
         SourceError::Changed { .. } => {
             tracing::error!("the source has changed its model; restart to serve the new one");
             Status::failed_precondition("the model behind this server has changed")
@@ -221,7 +244,7 @@ fn withheld(error: SourceError) -> Status {
             tracing::error!(cause = cause.name(), "the source failed a call");
             Status::internal(
                 "the model behind this server failed on these rows; check that they hold every \
-                 column that it needs, or ask the operator to run `tutelage predict` on it",
+                 column that it needs, or ask the operator to try it on such rows",
             )
         }
     }
@@ -238,14 +261,16 @@ impl Classify for ClassifyService {
         let max_rows = limits::rows_for(description.schema.len());
         let max_rows = max_rows.min(self.context.largest_burst().unwrap_or(max_rows));
         Ok(Response::new(v1::DescribeResponse {
-            budget_left: match &self.meter {
-                Some(meter) => Some(meter.left(&Caller::of(&request)).await?),
+            budget_left: match &self.ledger {
+                Some(ledger) => Some(ledger.left(Call::of(&request).caller).await?),
                 None => None,
             },
             columns: proto::encode_schema(&description.schema),
             target: description.target.clone(),
             classes: description.classes.to_vec(),
             fingerprint: description.fingerprint.clone(),
+            gives_balanced_labels: description.gives_balanced_labels,
+            foreign: description.foreign,
             limits: Some(v1::Limits {
                 max_rows: max_rows as u32,
                 max_message_bytes: limits::MESSAGE_BYTES as u32,

@@ -26,22 +26,22 @@ impl LessonId {
 }
 
 #[derive(Default)]
-pub(crate) struct Seat {
+pub(crate) struct Turns {
     /// Holds the last lesson that was finished.
     lock: AsyncMutex<Option<LessonId>>,
     latest: Mutex<Option<(LessonId, CancellationToken)>>,
 }
 
-pub(crate) struct Seated<'a> {
+pub(crate) struct Turn<'a> {
     pub last_finished: MutexGuard<'a, Option<LessonId>>,
     /// Cancelled when the same lesson comes back on another stream.
     pub replaced: CancellationToken,
 }
 
-impl Seat {
+impl Turns {
     /// A trainer can notice a cut before the trainee does, and must not be locked out by its own
     /// dead stream.
-    pub async fn take(&self, lesson: &LessonId) -> Result<Seated<'_>, Status> {
+    pub async fn take(&self, lesson: &LessonId) -> Result<Turn<'_>, Status> {
         let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let own_stream = latest().clone().filter(|(id, _)| lesson.repeats(id));
         let last_finished = match own_stream {
@@ -55,7 +55,7 @@ impl Seat {
         };
         let replaced = CancellationToken::new();
         *latest() = Some((lesson.clone(), replaced.clone()));
-        Ok(Seated {
+        Ok(Turn {
             last_finished,
             replaced,
         })
