@@ -2,6 +2,7 @@
 
 mod jobs;
 mod network;
+pub mod reading;
 
 use std::error::Error;
 
@@ -44,6 +45,7 @@ pub fn is_wrong_usage(error: &anyhow::Error) -> bool {
 /// What to do about one error, as a clause in the imperative.
 fn hint(error: &(dyn Error + 'static)) -> Option<String> {
     None.or_else(|| jobs::job(error.downcast_ref()?))
+        .or_else(|| reading::error(error.downcast_ref()?))
         .or_else(|| jobs::committee(error.downcast_ref()?))
         .or_else(|| jobs::teaching(error.downcast_ref()?))
         .or_else(|| network::hint(error))

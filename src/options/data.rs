@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use clap::Args;
-use formats::read::{self, ColumnType, DateOrder, Decimal, Loaded, ReadOptions, Target};
+use formats::read::{self, ColumnType, DateOrder, Decimal, Encoding, Loaded, ReadOptions, Target};
+use model::{Files, FilesError};
 
 use crate::commands::WrongUsage;
-use crate::terminal;
+use crate::{hints, terminal};
 
 /// Options for any command that reads a table.
 #[derive(Args, Clone, Default)]
@@ -24,7 +25,7 @@ pub struct DataOptions {
     /// Rename a column; the other options then use the new name (repeatable)
     #[arg(long, value_name = "OLD=NEW", env = "TUTELAGE_RENAME", value_parser = renaming)]
     rename: Vec<(String, String)>,
-    /// Read a column as number, category or date (repeatable)
+    /// Read a column as number, category, date or time (repeatable)
     #[arg(long = "type", value_name = "COLUMN=TYPE", env = "TUTELAGE_TYPE", value_parser = retyping)]
     retype: Vec<(String, ColumnType)>,
     /// A value that means "unknown", besides the usual ones such as NA and ? (repeatable)
@@ -63,6 +64,18 @@ pub struct DataOptions {
         hide_short_help = true
     )]
     header_row: Option<u16>,
+    /// How many rows between the column names and the data to skip
+    #[arg(
+        long,
+        value_name = "ROWS",
+        env = "TUTELAGE_SKIP_ROWS",
+        hide_short_help = true
+    )]
+    skip_rows: Option<u16>,
+    /// The text's encoding, such as utf-8 or windows-1252 [default: found from the file]
+    #[arg(long, value_name = "NAME", env = "TUTELAGE_ENCODING")]
+    #[arg(value_parser = encoding, hide_short_help = true)]
+    encoding: Option<Encoding>,
 }
 
 impl DataOptions {
@@ -85,6 +98,8 @@ impl DataOptions {
             date_order: self.date_order,
             sheet: self.sheet.clone(),
             header_row: self.header_row.map(u64::from),
+            skip_rows: self.skip_rows,
+            encoding: self.encoding,
             ..ReadOptions::default()
         }
     }
@@ -93,18 +108,25 @@ impl DataOptions {
 /// Reads a file and tells the user whatever was left out or assumed.
 pub fn load(path: &Path, options: &ReadOptions) -> anyhow::Result<Loaded> {
     let loaded = read::from_path(path, options)?;
-    loaded.notes().iter().for_each(terminal::note);
+    notes(&loaded).for_each(terminal::note);
     Ok(loaded)
 }
 
-/// Stops a slip of the hand from writing a result over the user's table.
-pub fn refuse_to_replace(table: &Path, out: &Path) -> Result<(), WrongUsage> {
-    match (table.canonicalize(), out.canonicalize()) {
-        (Ok(table), Ok(same)) if table == same => Err(WrongUsage(format!(
-            "writing {} would replace one of the inputs; choose another place",
-            out.display()
-        ))),
-        _ => Ok(()),
+/// Whatever the reader left out or assumed, each with the option that changes it.
+pub fn notes(loaded: &Loaded) -> impl Iterator<Item = String> {
+    loaded.notes().iter().map(hints::reading::sentence)
+}
+
+/// Refuses, before any work, outputs that cannot be written or would harm another file.
+pub fn check_files(files: &Files) -> anyhow::Result<()> {
+    files.check().map_err(as_usage)
+}
+
+/// A collision is the options' fault.
+pub fn as_usage(error: FilesError) -> anyhow::Error {
+    match error {
+        FilesError::Unwritable(error) => error.into(),
+        collision => WrongUsage(collision.to_string()).into(),
     }
 }
 
@@ -120,7 +142,8 @@ fn retyping(text: &str) -> Result<(String, ColumnType), &'static str> {
         Some((column, "number" | "numeric")) => (column, ColumnType::Number),
         Some((column, "category" | "categorical")) => (column, ColumnType::Category),
         Some((column, "date")) => (column, ColumnType::Date),
-        _ => return Err("write it as COLUMN=number, COLUMN=category or COLUMN=date"),
+        Some((column, "time")) => (column, ColumnType::Time),
+        _ => return Err("write it as COLUMN=number, COLUMN=category, COLUMN=date or COLUMN=time"),
     };
     Ok((column.to_owned(), kind))
 }
@@ -131,6 +154,11 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
         &[character] if !matches!(character, b'"' | b'\n' | b'\r') => Ok(character),
         _ => Err("give one ASCII character, or tab"),
     }
+}
+
+fn encoding(text: &str) -> Result<Encoding, &'static str> {
+    let encoding = Encoding::named(text).or_else(|| Encoding::named(&text.replace('-', "")));
+    encoding.ok_or("give a name such as utf-8, windows-1252, latin1, utf-16le or shift_jis")
 }
 
 fn decimal(text: &str) -> Result<Decimal, &'static str> {

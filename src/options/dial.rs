@@ -30,6 +30,14 @@ pub struct TlsArgs {
 }
 
 impl TlsArgs {
+    /// The files that no output may replace.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.files();
+        [files.ca, files.certificate, files.key]
+            .into_iter()
+            .flatten()
+    }
+
     pub fn files(&self) -> TlsFiles {
         let named = TlsFiles {
             ca: self.tls_ca.clone(),

@@ -70,6 +70,13 @@ enum LogFormat {
 }
 
 impl ServeArgs {
+    /// The files that these options name, for a server to add its own to and check.
+    pub fn files(&self, tls: &TlsArgs) -> model::Files {
+        let files = model::Files::default().reads(tls.paths());
+        let files = files.reads(&self.allow).appends_to(&self.audit_log);
+        files.keeps_state_in(&self.state)
+    }
+
     pub fn options(&self, listen: &str, tls: &TlsArgs) -> HostOptions {
         let serve = ServeOptions {
             listen: listen.to_owned(),

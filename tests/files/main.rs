@@ -2,7 +2,9 @@
 
 mod fit;
 mod habits;
+mod outputs;
 mod predict;
+mod reading;
 mod split;
 #[path = "../support/mod.rs"]
 mod support;

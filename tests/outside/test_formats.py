@@ -39,7 +39,7 @@ def as_r_does(frame, path):
             return "NA"
         if isinstance(value, str):
             return '"' + value.replace('"', '""') + '"'
-        return str(value).upper().removesuffix(".0")
+        return str(value).removesuffix(".0")
 
     lines = [["", *frame], *([str(row + 1), *cells] for row, *cells in frame.itertuples())]
     path.write_text("".join(",".join(map(cell, line)) + "\n" for line in lines))

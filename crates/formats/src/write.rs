@@ -1,7 +1,8 @@
-//! Writing tables as CSV that [`crate::read`] reads back unchanged.
+//! Writing tables as CSV that [`crate::read`] reads back.
 
 use std::io::{self, BufWriter, Write};
 
+use crate::read::values::{is_missing_number, is_number};
 use table::{Cell, Dataset, Table};
 
 /// Writes the rows with their class as the last column.
@@ -29,12 +30,20 @@ pub fn push_cell(line: &mut Vec<u8>, text: &str) {
     }
 }
 
-/// Signed numbers and classes such as `+` and `-` call nothing, and stay as they are.
+/// Whether a spreadsheet would calculate with a cell rather than show it. Signed numbers, and
+/// classes such as `+` and `--`, stay as they are.
+#[inline]
 pub(crate) fn is_formula(text: &str) -> bool {
-    match text.trim_ascii_start().as_bytes() {
+    let text = text.trim_ascii_start();
+    match text.as_bytes() {
         [b'=', _, ..] => true,
         [b'+' | b'-' | b'@', rest @ ..] => {
-            rest.iter().any(|byte| matches!(byte, b'(' | b'|' | b'!'))
+            let is_numeral = |byte: &u8| byte.is_ascii_digit() || b". ".contains(byte);
+            let is_sign = |byte: &u8| b"+-/ ".contains(byte);
+            !(rest.iter().all(is_numeral) && !text.starts_with('@')
+                || rest.iter().all(is_sign)
+                || is_number(text)
+                || is_missing_number(text))
         }
         _ => false,
     }

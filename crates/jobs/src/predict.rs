@@ -101,7 +101,19 @@ impl<'a> Predictor<'a> {
         allow_missing: bool,
         progress: &dyn Progress,
     ) -> Result<(), JobError> {
-        let missing = Comparison::new(rows, None, &self.needs).columns_only_theirs;
+        // A column that the model has but does not use must not stand in for its near namesake.
+        let whole = self.model.as_ref().map(|model| Description {
+            schema: model.schema().clone(),
+            ..self.needs.clone()
+        });
+        let whole = whole.as_ref().unwrap_or(&self.needs);
+        let mut missing = Comparison::new(rows, None, whole).columns_only_theirs;
+        let needed = self.needs.schema.names();
+        missing.retain(|name| {
+            needed
+                .find(name)
+                .is_some_and(|at| needed[at as usize] == *name)
+        });
         if !missing.is_empty() {
             let error = JobError::MissingColumns(missing);
             if !allow_missing {

@@ -39,7 +39,7 @@ mod stored;
 mod summary;
 pub mod wording;
 
-pub use atomic::{WriteError, check_writable, write_atomically};
+pub use atomic::{Files, FilesError, WriteError, check_writable, write_atomically};
 pub use decision::{Decision, DecisionRule, RuleError};
 pub use file::LoadError;
 pub use model::Model;

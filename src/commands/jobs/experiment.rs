@@ -122,7 +122,7 @@ impl Common {
             &(dyn Fn(usize) + Sync),
         ) -> Result<Study, LabError>,
     ) -> anyhow::Result<()> {
-        self.outputs.check(self.data.as_deref().as_slice(), None)?;
+        data::check_files(&self.outputs.files().reads(&self.data))?;
         let load = |path: &PathBuf| {
             let name = path
                 .file_stem()

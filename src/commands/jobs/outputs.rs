@@ -1,14 +1,13 @@
 //! The files that a job writes beside its model, and what a dry run prints.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use table::{Cell, Dataset, Table};
 
-use crate::commands::{Global, WrongUsage};
-use crate::options::data;
+use crate::commands::Global;
 use crate::terminal;
 
 #[derive(Args)]
@@ -23,28 +22,11 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// Finds a wrong path before any work is spent. `model` is the job's own output, if it has one.
-    pub fn check(&self, inputs: &[&Path], model: Option<&Path>) -> anyhow::Result<()> {
-        let mut places = Vec::new();
-        for path in [model, self.report.as_deref(), self.summary.as_deref()]
-            .into_iter()
-            .flatten()
-        {
-            inputs
-                .iter()
-                .try_for_each(|input| data::refuse_to_replace(input, path))?;
-            model::check_writable(path)?;
-            let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            if places.contains(&place) {
-                return Err(WrongUsage(format!(
-                    "{} is named for two outputs; give each its own file",
-                    path.display()
-                ))
-                .into());
-            }
-            places.push(place);
-        }
-        Ok(())
+    /// The files that these options name, for a job to add its own to and check.
+    pub fn files(&self) -> model::Files {
+        model::Files::default()
+            .writes(&self.report)
+            .writes(&self.summary)
     }
 
     /// Writes the files, then prints the summary as JSON or as `text`.
@@ -78,6 +60,7 @@ pub struct WithReading<'a, T> {
     #[serde(flatten)]
     summary: &'a T,
     set_aside: Value,
+    unknown_cells: Value,
     rows_without_class: usize,
 }
 
@@ -86,6 +69,7 @@ impl<'a, T> WithReading<'a, T> {
         Self {
             summary,
             set_aside: loaded.map_or(json!([]), |loaded| json!(loaded.set_aside)),
+            unknown_cells: loaded.map_or(json!([]), |loaded| json!(loaded.unknown_cells)),
             rows_without_class: loaded.map_or(0, |loaded| loaded.rows_without_class),
         }
     }

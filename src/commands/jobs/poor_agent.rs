@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use formats::read::Target;
@@ -129,8 +129,11 @@ impl PoorAgent {
             .iter()
             .flat_map(Entry::files)
             .chain(self.committee.as_deref());
-        let inputs: Vec<&Path> = member_files.chain([self.data.as_path()]).collect();
-        self.outputs.check(&inputs, self.out.as_deref())?;
+        // The model may replace the one that it extends, but nothing else may.
+        data::check_files(&self.outputs.files().reads(&self.paper.extend))?;
+        let files = self.outputs.files().reads([&self.data]).reads(member_files);
+        let files = files.reads(self.dial.tls.paths()).writes(&self.out);
+        data::check_files(&files.keeps_state_in(&self.state))?;
         let target = if self.unlabelled {
             Target::Absent
         } else {

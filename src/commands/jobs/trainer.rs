@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use formats::read::{Loaded, Target};
@@ -94,13 +94,8 @@ impl Trainer {
             Some(address) => address.path(),
             _ => None,
         };
-        let inputs: Vec<&Path> = self
-            .data
-            .as_deref()
-            .into_iter()
-            .chain(teacher_file)
-            .collect();
-        self.outputs.check(&inputs, None)?;
+        let files = self.outputs.files().reads(&self.data).reads(teacher_file);
+        data::check_files(&files.reads(self.dial.tls.paths()))?;
         let session = Session::new(self.dial.options());
         let progress = Progress::new();
         let (teacher, loaded) = self.teacher(&session, &progress, global.seed)?;

@@ -89,6 +89,7 @@ impl Question {
             expect_classes: description.classes.clone(),
             remembered: (predictor.model())
                 .map_or_else(|_| Default::default(), |model| model.conventions().clone()),
+            verbatim: description.foreign,
             echo: purpose == Purpose::Predict,
             ..self.reading.read_options_or(target)
         };

@@ -32,8 +32,11 @@ pub struct Fit {
 
 impl Fit {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
-        data::refuse_to_replace(&self.data, &self.out)?;
-        model::check_writable(&self.out)?;
+        data::check_files(
+            &model::Files::default()
+                .reads([&self.data])
+                .writes([&self.out]),
+        )?;
         let loaded = data::load(&self.data, &self.reading.read_options())?;
         let data = loaded.dataset()?;
         let (set_aside, rows_without_class) = (loaded.set_aside.clone(), loaded.rows_without_class);

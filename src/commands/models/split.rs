@@ -83,9 +83,9 @@ impl Split {
             );
         }
         shares.retain(|(_, rows)| !rows.is_empty());
-        for (party, _) in &shares {
-            data::refuse_to_replace(&self.file, &self.file_of(party))?;
-        }
+        let outputs = shares.iter().map(|(party, _)| self.file_of(party));
+        let files = model::Files::default().reads([&self.file]).writes(outputs);
+        files.check_apart().map_err(data::as_usage)?;
         let write = |(party, rows): (String, Vec<usize>)| self.write(party, &data.take(&rows));
         let parts: Vec<Part> = shares
             .into_iter()
@@ -97,6 +97,7 @@ impl Split {
                 "parts": parts,
                 "rows_without_class": loaded.rows_without_class,
                 "set_aside": loaded.set_aside,
+                "unknown_cells": loaded.unknown_cells,
             }));
         }
         terminal::say(format_args!(

@@ -9,7 +9,7 @@ use source::Address;
 
 use super::lifetime;
 use crate::commands::Global;
-use crate::options::data::DataOptions;
+use crate::options::data::{self, DataOptions};
 use crate::options::dial::DialArgs;
 use crate::options::serve::ServeArgs;
 
@@ -54,6 +54,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
+        let model_file = self.model.as_ref().and_then(Address::path);
+        let files = self.serve.files(&self.dial.tls);
+        data::check_files(&files.reads(&self.data).reads(model_file))?;
         self.serve.start_logging();
         let options = self.serve.options(&self.listen, &self.dial.tls);
         lifetime::block_on(async {

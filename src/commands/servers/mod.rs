@@ -14,7 +14,7 @@ use clap::Subcommand;
 use table::Dataset;
 
 use super::Global;
-use crate::options::data::DataOptions;
+use crate::options::data::{self, DataOptions};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -48,7 +48,7 @@ impl Command {
 /// Reads a server's own table, and logs whatever was left out or assumed.
 fn read_rows(path: &Path, reading: &DataOptions) -> anyhow::Result<Dataset> {
     let loaded = formats::read::from_path(path, &reading.read_options())?;
-    for note in loaded.notes() {
+    for note in data::notes(&loaded) {
         tracing::info!("{note}");
     }
     Ok(loaded.dataset()?)

@@ -7,7 +7,7 @@ use trainee::{Settings, Trainee};
 
 use super::lifetime;
 use crate::commands::Global;
-use crate::options::data::DataOptions;
+use crate::options::data::{self, DataOptions};
 use crate::options::dial::{TlsArgs, positive_seconds};
 use crate::options::serve::ServeArgs;
 
@@ -45,6 +45,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
+        data::check_files(
+            &self
+                .serve
+                .files(&self.tls)
+                .reads(&self.data)
+                .writes([&self.out]),
+        )?;
         self.serve.start_logging();
         let options = self.serve.options(&self.listen, &self.tls);
         let own = self

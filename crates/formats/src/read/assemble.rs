@@ -1,60 +1,159 @@
 //! From a stream of rows to a table.
 
+use std::ops::Range;
 use std::sync::mpsc;
 
 use rayon::prelude::*;
 
 use super::layout::{Body, Header};
+use super::parts::Parts;
 use super::plan::{Planned, plan};
-use super::row::{NextRow, Origin, Row};
-use super::values::{self, Resolved, Store};
-use super::{
-    Decimal, Echo, Loaded, MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, Problem, ReadOptions, Stray,
-    Target, class,
-};
-use table::screen::{self, SetAside};
-use table::{Column, Field, Kind, Labels, Schema, Table, UNKNOWN};
+use super::row::{NextRow, Origin, Row, Rows, Value};
+use super::values::{self, Context, Numerals, Store};
+use super::{ColumnType, Echo, Loaded, MAX_CELLS, MAX_COLUMNS, Note, Problem, ReadOptions};
+use table::{Conventions, Kind};
 
 /// About how many cells are handled at a time. The first batch also shows the layout.
 const BATCH_CELLS: usize = 1 << 15;
 const LEAST_FIRST_ROWS: usize = 100;
 
-pub fn assemble(
-    next: NextRow<'_>,
-    origin: Origin,
-    options: &ReadOptions,
-    mut notes: Vec<String>,
-) -> Result<Loaded, Problem> {
-    let options = &ReadOptions {
-        unknown: options.conventions().unknown,
-        ..options.clone()
+/// What one pass over a file is asked to do.
+pub struct Request<'a> {
+    pub options: &'a ReadOptions,
+    pub conventions: Conventions,
+    /// How many bytes the file may unpack to.
+    pub most_unpacked: u64,
+    /// The positions of the columns whose spelling an earlier pass lost.
+    pub keep_spelling: Vec<usize>,
+}
+
+impl Request<'_> {
+    /// Ordinary cells may repeat any number of times, so only long ones count against a file.
+    pub fn check_unpacked(&self, bytes: u64, cells: u64) -> Result<(), Problem> {
+        const ORDINARY_CELL: u64 = 100;
+        match bytes.saturating_sub(cells.saturating_mul(ORDINARY_CELL)) > self.most_unpacked {
+            true => Err(Problem::TooPacked),
+            false => Ok(()),
+        }
+    }
+}
+
+/// What came of one pass.
+pub enum Pass {
+    Done(Box<Loaded>),
+    /// These columns began as numbers and turned out to be categories, in which `250.10` is not
+    /// `250.1`. That is rare, so the file is read again rather than every spelling kept.
+    LostSpelling(Vec<usize>),
+}
+
+pub fn assemble(rows: Rows<'_>, request: &Request<'_>) -> Result<Pass, Problem> {
+    let Rows {
+        next,
+        origin,
+        count,
+        mut notes,
+    } = rows;
+    let options = request.options;
+    let (mut bytes, mut cells) = (0, 0);
+    let mut next = |row: &mut Row| {
+        let more = next(row)?;
+        let all_cells = count.unwrap_or(0).saturating_mul(row.len() as u64);
+        if row.len() > MAX_COLUMNS || all_cells > MAX_CELLS {
+            return Err(Problem::TooLarge);
+        }
+        bytes += row.text.as_slice().len() as u64;
+        cells += row.len() as u64;
+        request.check_unpacked(bytes, cells).map(|()| more)
     };
+    let above_data = options
+        .header_row
+        .unwrap_or(0)
+        .saturating_add(options.skip_rows.unwrap_or(0).into());
     let mut head = Vec::new();
-    let first_rows = LEAST_FIRST_ROWS.saturating_add(options.header_row.unwrap_or(0) as usize);
-    let more = fill(&mut head, first_rows, next)?;
-    let header = Header::take(&mut head, &origin, options.header_row, &mut notes)?;
+    let more = fill(
+        &mut head,
+        LEAST_FIRST_ROWS.saturating_add(above_data as usize),
+        &mut next,
+    )?;
+    let header = Header::take(&mut head, &origin, options, &mut notes)?;
     let columns = plan(&header, options)?;
-    let read = columns.iter().filter(|column| !column.is_text());
-    let positions: Vec<usize> = read
-        .map(|column| header.columns.start + column.position)
-        .collect();
-    let decimal = match options.decimal {
-        Some(decimal) => decimal,
-        None => values::decimal_mark(&head, &positions, &origin)
-            .or_else(|doubt| options.remembered.decimal.ok_or(doubt))?,
+    let context = context(&head, &header, &columns, &origin, request, &mut notes)?;
+
+    let with_store = |column: Planned| {
+        let mut cells = head
+            .iter()
+            .map(|row| row.spelling(header.columns.start + column.position));
+        let may_be_codes = |text: &str| {
+            values::needs_spelling(text, context.decimal) && !context.is_own_marker(text)
+        };
+        let keeps_spelling = match (column.wanted_type(), &origin) {
+            (Some(wanted), _) => wanted == ColumnType::Category,
+            (None, Origin::Delimited(_)) => {
+                request.keep_spelling.contains(&column.position) || cells.any(may_be_codes)
+            }
+            (None, _) => true,
+        };
+        let numerals = match keeps_spelling {
+            true => Numerals::Spell,
+            false => Numerals::Parse(context.decimal),
+        };
+        let store = Store::new(numerals, column.wanted_type() == Some(ColumnType::Number));
+        (column, store)
+    };
+    let mut intake = Intake {
+        span: header.columns.clone(),
+        columns: columns.into_iter().map(with_store).collect(),
+        echo: options.echo.then(|| Echo::new(header.names.clone())),
+        rows: 0,
     };
     let mut body = Body::new(&header, &origin, options.expect.as_ref());
-    let mut intake = Intake::new(&header, columns, decimal, options.echo);
     let mut take = |rows: &[Row]| {
         rows.iter()
             .try_for_each(|row| body.push(row, &mut |row| intake.push(row)))
     };
     take(&head)?;
     if more {
-        overlap(next, take)?;
+        overlap(&mut next, take)?;
     }
     body.finish(&mut notes);
-    intake.finish(options, notes)
+    intake.finish(&context, notes)
+}
+
+/// What a file's first rows show about all its columns.
+fn context<'a>(
+    head: &[Row],
+    header: &Header,
+    columns: &[Planned],
+    origin: &Origin,
+    request: &'a Request<'_>,
+    notes: &mut Vec<Note>,
+) -> Result<Context<'a>, Problem> {
+    let may_be_numbers = |column: &&Planned| column.wanted_type() != Some(ColumnType::Category);
+    let position = |column: &Planned| header.columns.start + column.position;
+    let positions: Vec<usize> = columns
+        .iter()
+        .filter(may_be_numbers)
+        .map(position)
+        .collect();
+    let found = request
+        .options
+        .decimal
+        .map_or_else(|| values::decimal_mark(head, &positions, origin), Ok);
+    let decimal = match (found, request.conventions.decimal) {
+        (Err(_), Some(remembered)) => {
+            notes.push(Note::DecimalAsRemembered);
+            remembered
+        }
+        (found, _) => found?,
+    };
+    let has_number = |row: &Row| (0..row.len()).any(|at| matches!(row.value(at), Value::Number(_)));
+    Ok(Context {
+        options: request.options,
+        conventions: &request.conventions,
+        decimal,
+        is_sheet: matches!(origin, Origin::Sheet),
+        types_numbers: head.iter().any(has_number),
+    })
 }
 
 /// Refills a batch, reusing its rows' memory, and says whether more rows may follow.
@@ -65,9 +164,6 @@ fn fill(batch: &mut Vec<Row>, least_rows: usize, next: NextRow<'_>) -> Result<bo
             batch.push(Row::default());
         }
         more = next(&mut batch[rows])?;
-        if batch[rows].len() > MAX_COLUMNS {
-            return Err(Problem::TooLarge);
-        }
         cells += batch[rows].len().max(1);
         rows += usize::from(more);
     }
@@ -109,31 +205,16 @@ fn overlap(
 
 /// The columns so far.
 struct Intake {
-    span: std::ops::Range<usize>,
+    span: Range<usize>,
     columns: Vec<(Planned, Store)>,
-    decimal: Decimal,
     echo: Option<Echo>,
     rows: usize,
 }
 
 impl Intake {
-    fn new(header: &Header, columns: Vec<Planned>, decimal: Decimal, echo: bool) -> Self {
-        let with_store = |column: Planned| {
-            let store = Store::new((!column.is_text()).then_some(decimal));
-            (column, store)
-        };
-        Self {
-            span: header.columns.clone(),
-            columns: columns.into_iter().map(with_store).collect(),
-            decimal,
-            echo: echo.then(|| Echo::new(header.names.clone())),
-            rows: 0,
-        }
-    }
-
     fn push(&mut self, row: &Row) -> Result<(), Problem> {
         self.rows += 1;
-        if self.rows * self.span.len() > MAX_CELLS {
+        if self.rows as u64 * self.span.len() as u64 > MAX_CELLS {
             return Err(Problem::TooLarge);
         }
         for (column, store) in &mut self.columns {
@@ -145,139 +226,29 @@ impl Intake {
         Ok(())
     }
 
-    fn finish(self, options: &ReadOptions, notes: Vec<String>) -> Result<Loaded, Problem> {
+    fn finish(self, context: &Context<'_>, notes: Vec<Note>) -> Result<Pass, Problem> {
         if self.rows == 0 && self.echo.is_none() {
             return Err(Problem::NoRows);
         }
         let resolve = |(column, store): (Planned, Store)| {
-            let resolved = values::resolve(store, &column, self.decimal, options);
-            let screened = options.expect.is_none() && !column.is_class && !column.wanted;
-            let reason = match column.has_name {
-                true => screen::reason_by_name(&column.name).filter(|_| resolved.is_err()),
-                false => Some(screen::Reason::Unnamed),
-            };
-            (column, resolved, reason.filter(|_| screened))
+            let lost_spelling = store.has_lost_spelling();
+            let resolved = values::resolve(store.finish(), &column, context);
+            let needs_it = resolved
+                .as_ref()
+                .is_ok_and(|done| matches!(done.kind, Kind::Categorical(_)));
+            (
+                (lost_spelling && needs_it).then_some(column.position),
+                (column, resolved),
+            )
         };
-        let resolved: Vec<_> = self.columns.into_par_iter().map(resolve).collect();
-        let mut parts = Parts {
-            notes,
-            ..Parts::default()
-        };
-        for (column, resolved, reason) in resolved {
-            match reason {
-                Some(reason) => parts.set_aside.push(SetAside {
-                    column: column.name,
-                    reason,
-                }),
-                None => parts.add(column, resolved)?,
-            }
+        let (lost, columns): (Vec<_>, Vec<_>) = self.columns.into_par_iter().map(resolve).unzip();
+        if lost.iter().any(Option::is_some) {
+            return Ok(Pass::LostSpelling(lost.into_iter().flatten().collect()));
         }
-        parts.check(options)?;
-        parts.join(self.rows, self.echo, options)
-    }
-}
-
-/// Finished columns, sorted by their use.
-#[derive(Default)]
-struct Parts {
-    fields: Vec<Field>,
-    columns: Vec<Column>,
-    /// The columns that the user asked for, whatever they look like.
-    wanted: Vec<String>,
-    class: Option<(Planned, Labels)>,
-    set_aside: Vec<SetAside>,
-    /// From all columns, so that one message names them all.
-    strays: Vec<Stray>,
-    notes: Vec<String>,
-}
-
-impl Parts {
-    fn add(&mut self, column: Planned, resolved: Result<Resolved, Problem>) -> Result<(), Problem> {
-        let Resolved {
-            kind,
-            values,
-            remarks,
-        } = match resolved {
-            Err(Problem::Strays(strays)) => {
-                self.strays.extend(strays);
-                return Ok(());
-            }
-            other => other?,
-        };
-        let note = |remark| format!("Column {:?}: {remark}.", column.name);
-        self.notes.extend(remarks.iter().map(note));
-        match (kind, values) {
-            (Kind::Categorical(classes), Column::Codes(codes)) if column.is_class => {
-                self.class = Some((column, Labels { classes, codes }.compacted()));
-            }
-            (kind, values) => {
-                self.wanted
-                    .extend(column.wanted.then(|| column.name.clone()));
-                self.fields.push(Field {
-                    name: column.name,
-                    kind,
-                });
-                self.columns.push(values);
-            }
+        let mut parts = Parts::new(context, self.rows, notes);
+        for (column, resolved) in columns {
+            parts.add(column, resolved)?;
         }
-        Ok(())
-    }
-
-    fn check(&mut self, options: &ReadOptions) -> Result<(), Problem> {
-        if let Some((column, labels)) = &self.class {
-            let assumed = options.target == Target::Last;
-            if options.expect.is_none() {
-                class::check_class(column, labels, assumed, &mut self.notes)?;
-            }
-            if labels.classes.len() > MAX_CLASSES {
-                return Err(Problem::TooManyClasses(column.name.clone()));
-            }
-            self.notes
-                .extend(class::likelier_class(&column.name, &self.fields).filter(|_| assumed));
-        }
-        if !self.strays.is_empty() {
-            self.strays.sort_by_key(|stray| stray.row);
-            return Err(Problem::Strays(std::mem::take(&mut self.strays)));
-        }
-        Ok(())
-    }
-
-    fn join(
-        mut self,
-        rows: usize,
-        echo: Option<Echo>,
-        options: &ReadOptions,
-    ) -> Result<Loaded, Problem> {
-        let mut table = Table::new(Schema::new(self.fields)?, self.columns, rows)?;
-        if options.expect.is_none() {
-            let (passed, set_aside) = screen::apply(&table, &self.wanted);
-            self.set_aside.extend(set_aside);
-            table = passed;
-            if table.schema().is_empty() {
-                let names = self.set_aside.into_iter().map(|aside| aside.column);
-                return Err(Problem::NoColumns(names.collect()));
-            }
-        }
-        self.notes
-            .extend(self.set_aside.iter().map(|SetAside { column, reason }| {
-                format!("Set aside the column {column:?} ({reason}); --keep uses it all the same.")
-            }));
-        let codes = self.class.iter().flat_map(|(_, labels)| &labels.codes);
-        let rows_without_class = codes.filter(|&&code| code == UNKNOWN).count();
-        if rows_without_class > 0 {
-            self.notes.push(format!(
-                "Rows with no class: {rows_without_class} of {rows}."
-            ));
-        }
-        Ok(Loaded {
-            file: String::new(),
-            table: table.compacted(),
-            conventions: options.conventions(),
-            class: self.class.map(|(column, labels)| (column.name, labels)),
-            notes: self.notes,
-            echo,
-            set_aside: self.set_aside,
-            rows_without_class,
-        })
+        Ok(Pass::Done(Box::new(parts.join(self.echo)?)))
     }
 }

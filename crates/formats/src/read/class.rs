@@ -2,7 +2,7 @@
 
 use super::plan::Planned;
 use super::values::is_number;
-use super::{ColumnType, Problem};
+use super::{ColumnType, Note, Problem};
 use table::screen::hardly_repeats;
 use table::{Field, Labels};
 
@@ -15,7 +15,7 @@ pub fn check_class(
     column: &Planned,
     labels: &Labels,
     assumed: bool,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<(), Problem> {
     let (distinct, rows) = (labels.classes.len(), labels.counts().iter().sum::<usize>());
     let numeric = labels.classes.iter().all(|class| is_number(class));
@@ -52,23 +52,17 @@ pub fn check_class(
         });
     }
     if distinct == 1 && assumed {
-        notes.push(format!(
-            "Every row has the same class in the last column, {:?}; --target names another.",
-            column.name
-        ));
+        notes.push(Note::OneClass(column.name.clone()));
     }
     Ok(())
 }
 
-/// A remark if the last column was taken as the class while another is named like one.
-pub fn likelier_class(class: &str, others: &[Field]) -> Option<String> {
+/// A note if the last column was taken as the class while another is named like one.
+pub fn likelier_class(class: &str, others: &[Field]) -> Option<Note> {
     let is_usual = |name: &str| ["class", "label", "target"].contains(&&*name.to_lowercase());
     let other = others
         .iter()
         .find(|field| is_usual(&field.name))
         .filter(|_| !is_usual(class))?;
-    Some(format!(
-        "The class is the last column, {class:?}, not {:?}; --target changes that.",
-        other.name
-    ))
+    Some(Note::LikelierClass(class.to_owned(), other.name.clone()))
 }

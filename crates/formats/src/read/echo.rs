@@ -1,8 +1,10 @@
+//! The rows of a file as they were written.
+
 use std::io::Write;
 use std::ops::Range;
 
 use super::row::{Row, Value};
-use crate::write::push_cell;
+use crate::write::{is_formula, push_cell};
 
 /// A file's rows with every column, spelled as in the file, as lines of CSV.
 #[derive(Debug, Clone)]
@@ -21,6 +23,7 @@ impl Echo {
         }
     }
 
+    /// Every column's name in the file.
     pub fn names(&self) -> &[String] {
         &self.names
     }
@@ -31,22 +34,21 @@ impl Echo {
     }
 
     pub(super) fn push(&mut self, row: &Row, columns: Range<usize>) {
-        // One look at the whole row, which vectorises, spares most rows a look at each cell.
-        let special = |byte| {
-            matches!(
-                byte,
-                b',' | b'"' | b'\n' | b';' | b'\t' | b'=' | b'(' | b'|' | b'!' | b'\r'
-            )
-        };
+        // One look at the whole row, which vectorises, spares most cells a search of their own.
+        let special = |byte| matches!(byte, b',' | b'"' | b'\n' | b';' | b'\t' | b'\r');
         let all = row.text.as_slice();
         let all = all.strip_suffix('\r').unwrap_or(all);
         let plain = !all.bytes().fold(false, |found, byte| found | special(byte));
         for column in columns {
-            match row.value(column) {
-                Value::Text(text) if plain => self.lines.extend_from_slice(text.as_bytes()),
-                Value::Text(text) => push_cell(&mut self.lines, text),
-                // Writing to memory cannot fail.
-                Value::Number(number) => drop(write!(self.lines, "{number}")),
+            match row.spelling(column) {
+                "" => {
+                    if let Value::Number(number) = row.value(column) {
+                        // Writing to memory cannot fail.
+                        drop(write!(self.lines, "{number}"));
+                    }
+                }
+                text if plain && !is_formula(text) => self.lines.extend_from_slice(text.as_bytes()),
+                text => push_cell(&mut self.lines, text),
             }
             self.lines.push(b',');
         }

@@ -1,4 +1,6 @@
-use super::{Echo, Problem, ReadError};
+//! What reading a file gives.
+
+use super::{Echo, Note, Problem, ReadError, UnknownCells};
 use table::screen::SetAside;
 use table::{Conventions, Dataset, Labels, Table};
 
@@ -8,10 +10,14 @@ pub struct Loaded {
     pub(super) file: String,
     pub(super) table: Table,
     pub(super) class: Option<(String, Labels)>,
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Note>,
     pub(super) echo: Option<Echo>,
     pub(super) conventions: Conventions,
+    /// The columns that failed the identifier screen.
     pub set_aside: Vec<SetAside>,
+    /// The cells that were read as unknown, by marker.
+    pub unknown_cells: Vec<UnknownCells>,
+    /// How many rows have no class.
     pub rows_without_class: usize,
 }
 
@@ -62,8 +68,8 @@ impl Loaded {
         &self.conventions
     }
 
-    /// Sentences on whatever was left out or assumed.
-    pub fn notes(&self) -> &[String] {
+    /// Whatever was left out or assumed.
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 

@@ -1,7 +1,8 @@
 //! What to do with each column, from its name and the options.
 
 use super::layout::Header;
-use super::{ColumnType, Problem, ReadOptions, Target};
+use super::row::Declared;
+use super::{ColumnType, Problem, Purpose, ReadOptions, Target};
 use table::{Kind, Names, TableError};
 
 /// A column to read.
@@ -13,8 +14,8 @@ pub struct Planned {
     pub has_name: bool,
     /// What the user or the format says that it holds.
     pub stated: Option<ColumnType>,
-    /// Whether the format lists its categories, so that none of them can be a marker.
-    pub lists_values: bool,
+    /// Whether the format says that its cells are strings, each as it stands.
+    pub is_declared_text: bool,
     /// What the model that the rows are for wants it to hold.
     pub expected: Option<Kind>,
     /// Whether the user asked for it, so that its looks do not count against it.
@@ -22,11 +23,21 @@ pub struct Planned {
 }
 
 impl Planned {
-    /// Whether its values are names, even those that look like numbers.
-    pub fn is_text(&self) -> bool {
-        self.is_class
-            || self.stated == Some(ColumnType::Category)
-            || self.stated.is_none() && matches!(self.expected, Some(Kind::Categorical(_)))
+    /// What it has to be read as, if anything says so.
+    pub fn wanted_type(&self) -> Option<ColumnType> {
+        let expected = self.expected.as_ref().map(|kind| match kind {
+            Kind::Numeric => ColumnType::Number,
+            Kind::Date => ColumnType::Date,
+            Kind::Time => ColumnType::Time,
+            Kind::Categorical(_) => ColumnType::Category,
+        });
+        let class = self.is_class.then_some(ColumnType::Category);
+        class.or(self.stated).or(expected)
+    }
+
+    /// Whether `NA` and the other usual markers are values like any other here.
+    pub fn takes_markers_as_values(&self) -> bool {
+        self.is_declared_text || self.stated == Some(ColumnType::Category)
     }
 }
 
@@ -39,7 +50,7 @@ pub fn plan(header: &Header, options: &ReadOptions) -> Result<Vec<Planned>, Prob
     let in_file: Names = in_file.collect();
     let mut names = in_file.to_vec();
     for (old, new) in &options.rename {
-        names[locate(&in_file, "--rename", old)?].clone_from(new);
+        names[locate(&in_file, Purpose::Rename, old)?].clone_from(new);
     }
     let names = Names::new(names);
     let mut columns: Vec<Planned> = (0..names.len())
@@ -48,17 +59,23 @@ pub fn plan(header: &Header, options: &ReadOptions) -> Result<Vec<Planned>, Prob
             name: names[position].clone(),
             is_class: false,
             has_name: has_name(position) || names[position] != in_file[position],
-            stated: header.declared[position],
-            lists_values: header.declared[position] == Some(ColumnType::Category),
+            stated: match header.declared[position] {
+                Declared::As(kind) => Some(kind),
+                _ => None,
+            },
+            is_declared_text: matches!(
+                header.declared[position],
+                Declared::Text | Declared::As(ColumnType::Category)
+            ),
             expected: None,
             wanted: false,
         })
         .collect();
     for name in &options.keep {
-        columns[locate(&names, "--keep", name)?].wanted = true;
+        columns[locate(&names, Purpose::Keep, name)?].wanted = true;
     }
     for (name, kind) in &options.retype {
-        let column = &mut columns[locate(&names, "--type", name)?];
+        let column = &mut columns[locate(&names, Purpose::Retype, name)?];
         (column.stated, column.wanted) = (Some(*kind), true);
     }
     if let Some(schema) = &options.expect {
@@ -74,7 +91,7 @@ pub fn plan(header: &Header, options: &ReadOptions) -> Result<Vec<Planned>, Prob
     }
     let mut dropped = vec![false; names.len()];
     for name in &options.drop {
-        dropped[locate(&names, "--drop", name)?] = true;
+        dropped[locate(&names, Purpose::Drop, name)?] = true;
     }
     let last = || {
         let last = columns
@@ -86,7 +103,7 @@ pub fn plan(header: &Header, options: &ReadOptions) -> Result<Vec<Planned>, Prob
     let find = |name| names.find(name).map(|position| position as usize);
     let class = match &options.target {
         Target::Last => Some(last()?),
-        Target::Named(name) => Some(locate(&names, "--target", name)?),
+        Target::Named(name) => Some(locate(&names, Purpose::Target, name)?),
         Target::Absent => None,
         Target::IfPresent(name) => find(name),
         Target::NamedOrLast(name) => Some(find(name).map_or_else(last, Ok)?),
@@ -110,9 +127,9 @@ pub fn plan(header: &Header, options: &ReadOptions) -> Result<Vec<Planned>, Prob
     }
 }
 
-fn locate(names: &Names, option: &'static str, name: &str) -> Result<usize, Problem> {
+fn locate(names: &Names, purpose: Purpose, name: &str) -> Result<usize, Problem> {
     let absent = || Problem::NoSuchColumn {
-        option,
+        purpose,
         name: name.to_owned(),
         columns: names.to_vec(),
     };

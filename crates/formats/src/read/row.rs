@@ -3,10 +3,20 @@
 use csv::StringRecord;
 
 use super::values::clean;
-use super::{ColumnType, Problem};
+use super::{ColumnType, Note, Problem};
+use table::dates;
 
 /// Fills in the next row, or says that there is none.
 pub type NextRow<'a> = &'a mut dyn FnMut(&mut Row) -> Result<bool, Problem>;
+
+/// A file as a stream of rows.
+pub struct Rows<'a> {
+    pub next: NextRow<'a>,
+    pub origin: Origin,
+    /// About how many there are, if that is known, so that too many can be refused at once.
+    pub count: Option<u64>,
+    pub notes: Vec<Note>,
+}
 
 /// Where rows come from, which tells how much is left to work out.
 pub enum Origin {
@@ -15,30 +25,42 @@ pub enum Origin {
     /// The header is among the rows, and a row ends at its last value.
     Sheet,
     /// The format names its columns, and may type them. Every row is data.
-    Declared(Vec<(String, Option<ColumnType>)>),
+    Declared(Vec<(String, Declared)>),
+}
+
+/// What a format says that a column holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Declared {
+    Nothing,
+    /// Strings, which are neither numbers nor markers, but may spell dates.
+    Text,
+    As(ColumnType),
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Value<'a> {
     Text(&'a str),
-    /// A number that the format stores as one, and that has no spelling to interpret.
+    /// A number that the format stores as one.
     Number(f64),
+    /// A time of day that the format stores as a fraction of the day.
+    Time(f64),
 }
 
 #[derive(Clone, Default)]
 pub struct Row {
     /// The row's number as an editor or a spreadsheet shows it.
     pub line: u64,
+    /// Each cell's spelling; empty for a number that has none.
     pub text: StringRecord,
-    /// NaN or missing where the cell is text.
-    numbers: Vec<f64>,
+    /// `None` or missing where the cell is text.
+    typed: Vec<Option<Value<'static>>>,
 }
 
 impl Row {
     pub fn start(&mut self, line: u64) {
         self.line = line;
         self.text.clear();
-        self.numbers.clear();
+        self.typed.clear();
     }
 
     pub fn push_text(&mut self, text: &str) {
@@ -46,12 +68,31 @@ impl Row {
     }
 
     pub fn push_number(&mut self, number: f64) {
-        if !number.is_finite() {
-            return self.push_text(if number.is_nan() { "" } else { "inf" });
+        match number.is_finite() {
+            true => self.push_typed(Value::Number(number), ""),
+            false => self.push_text(if number.is_nan() { "" } else { "inf" }),
         }
-        self.numbers.resize(self.len(), f64::NAN);
-        self.numbers.push(number);
-        self.push_text("");
+    }
+
+    pub fn push_truth(&mut self, truth: bool) {
+        self.push_text(if truth { "True" } else { "False" });
+    }
+
+    pub fn push_time(&mut self, fraction: f64) {
+        self.push_typed(Value::Time(fraction), &dates::format_time(fraction));
+    }
+
+    pub fn push_duration(&mut self, days: f64) {
+        match days.is_finite() {
+            true => self.push_typed(Value::Number(days), &super::values::format_duration(days)),
+            false => self.push_text(""),
+        }
+    }
+
+    fn push_typed(&mut self, value: Value<'static>, spelling: &str) {
+        self.typed.resize(self.len(), None);
+        self.typed.push(Some(value));
+        self.push_text(spelling);
     }
 
     pub fn len(&self) -> usize {
@@ -61,20 +102,24 @@ impl Row {
     /// Empty text past the end of the row.
     #[inline]
     pub fn value(&self, column: usize) -> Value<'_> {
-        match self.numbers.get(column) {
-            Some(number) if !number.is_nan() => Value::Number(*number),
-            _ => {
-                let text = self.text.get(column).unwrap_or_default();
-                Value::Text(text.strip_suffix('\r').unwrap_or(text))
-            }
+        match self.typed.get(column) {
+            Some(&Some(value)) => value,
+            _ => Value::Text(self.spelling(column)),
         }
     }
 
+    /// A cell as it was written; empty for a number that was not written as text.
+    #[inline]
+    pub fn spelling(&self, column: usize) -> &str {
+        let text = self.text.get(column).unwrap_or_default();
+        text.strip_suffix('\r').unwrap_or(text)
+    }
+
     /// A cell as tidy text. Too slow for every cell of a file.
-    pub fn spelled(&self, column: usize) -> String {
+    pub fn tidied(&self, column: usize) -> String {
         match self.value(column) {
-            Value::Text(text) => clean(text),
             Value::Number(number) => number.to_string(),
+            _ => clean(self.spelling(column)),
         }
     }
 

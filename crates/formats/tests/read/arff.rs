@@ -56,3 +56,27 @@ fn lines_may_end_in_a_carriage_return_alone() {
     let text = "% old\r@relation r\r@attribute x numeric\r@attribute c {a,b}\r@data\r1,a\r2,b\r";
     assert_eq!(first_column(&load(text)), "number: 1|2");
 }
+
+#[test]
+fn values_mean_what_they_do_to_weka() {
+    let read = |kind: &str, cells: &str| {
+        let rows = String::from_iter(cells.split('|').map(|cell| format!("{cell},a\n")));
+        first_column(&load(format!(
+            "@relation r\n@attribute x {kind}\n@attribute c {{a}}\n@data\n{rows}"
+        )))
+    };
+    assert_eq!(
+        read("string", "'01'|1|1.10|1.0|NA|?"),
+        "category: 01|1|1.10|1.0|NA|?"
+    );
+    assert_eq!(
+        read("date dd/MM/yy", "01/02/66|01/02/15"),
+        "date: 1966-02-01|2015-02-01"
+    );
+    let marks = load("@relation r\n@attribute x {'?'}\n@attribute c {a}\n@data\n'?',a\n?,a\n");
+    let cell = |row| marks.table().cell(row, 0);
+    assert_eq!(
+        [cell(0), cell(1)],
+        [table::Cell::Category("?"), table::Cell::Unknown]
+    );
+}

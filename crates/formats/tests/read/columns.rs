@@ -72,7 +72,7 @@ fn options_keep_drop_and_rename_columns() {
     assert_refused_with(
         text.replace("id", "key"),
         &options,
-        &["--keep names \"id\"", "\"key\""],
+        &["no column \"id\"", "\"key\""],
     );
 }
 
@@ -90,7 +90,7 @@ fn a_class_that_is_none_suggests_target() {
         &file(&|row| format!("A{row}")),
         &ages,
     ] {
-        assert_refused(text, &["\"last\" looks like", "--target"]);
+        assert_refused(text, &["\"last\" looks like"]);
     }
     assert_eq!(
         load(file(&|row| format!("{}", row % 200)))
@@ -134,7 +134,11 @@ fn a_model_decides_which_columns_are_read_and_how() {
 
 #[test]
 fn a_class_column_that_is_not_last_is_pointed_out() {
-    assert!(load("Class,colour\nyes,red\nno,blue\n").notes()[0].contains("not \"Class\""));
+    assert!(
+        load("Class,colour\nyes,red\nno,blue\n").notes()[0]
+            .to_string()
+            .contains("not \"Class\"")
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use tutelage_formats::read::{ReadOptions, Target};
+use tutelage_formats::read::{self, Problem, ReadOptions, Target};
 
 use crate::{assert_refused, first_column, load, load_with};
 
@@ -87,7 +87,7 @@ fn a_fault_far_down_a_file_is_found() {
 #[test]
 fn a_file_without_names_is_not_robbed_of_its_first_row() {
     let text = "5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n";
-    assert_refused(text, &["row 1 looks like data", "--header-row 0"]);
+    assert_refused(text, &["row 1 looks like data"]);
     let options = ReadOptions {
         header_row: Some(0),
         ..ReadOptions::default()
@@ -153,4 +153,45 @@ fn a_last_row_that_only_begins_like_a_total_is_data() {
     };
     let rows = crate::load_with("rating,x\nGood,1\nAverage,\n", &for_a_model);
     assert_eq!(rows.table().rows(), 2);
+}
+
+#[test]
+fn a_single_column_is_not_split() {
+    let options = ReadOptions {
+        target: Target::Absent,
+        ..ReadOptions::default()
+    };
+    let days = load_with("day\n31/01/2024\n28/02/2024\n", &options);
+    assert_eq!(first_column(&days), "date: 2024-01-31|2024-02-28");
+}
+
+#[test]
+fn further_headers_never_become_cases() {
+    let (header, rows) = ("plan,age,renews\n", "Plus,30,Yes\nBasic,41,No\n".repeat(6));
+    let clean = load(format!("{header}{rows}")).dataset().unwrap();
+    let skipping = |rows| ReadOptions {
+        skip_rows: Some(rows),
+        ..ReadOptions::default()
+    };
+    for (more, count) in [
+        ("Response,Open-ended,Response\n", 1),
+        ("\"Which\nplan?\",Age?,Renew?\r\nQID1,QID2,QID3\n", 2),
+        ("d,c,d\n,,class\n", 2),
+    ] {
+        let text = format!("{header}{more}{rows}");
+        let problem = read::from_bytes("test", text.as_bytes(), &ReadOptions::default());
+        let found = problem.unwrap_err().problem;
+        assert!(
+            matches!(found, Problem::FurtherHeaders { rows, .. } if rows == count),
+            "{found:?}"
+        );
+        assert_eq!(
+            load_with(text, &skipping(count as u16)).dataset().unwrap(),
+            clean
+        );
+    }
+    let rare = format!("{header}Gold,77,Maybe\n{rows}");
+    assert_eq!(load(rare).table().rows(), 13);
+    let all_new = format!("a,class\nGold,Maybe\n{}", "Plus,Yes\n".repeat(9));
+    assert_eq!(load_with(all_new, &skipping(0)).table().rows(), 10);
 }

@@ -5,8 +5,10 @@
 
 mod arff;
 mod columns;
+mod containers;
 mod fuzz;
 mod layout;
+mod spelling;
 mod values;
 
 use table::{Cell, Kind};
@@ -58,4 +60,9 @@ fn first_column(loaded: &Loaded) -> String {
         "{kind}: {}",
         (0..table.rows()).map(spell).collect::<Vec<_>>().join("|")
     )
+}
+
+/// Reads a column whose cells are divided by `|`.
+fn read(cells: &str) -> String {
+    first_column(&load(file_of("x", cells.split('|'))))
 }

@@ -1,10 +1,6 @@
-use tutelage_formats::read::{ColumnType, DateOrder, Decimal, ReadOptions};
+use tutelage_formats::read::{ColumnNote, ColumnType, DateOrder, Decimal, Note, ReadOptions};
 
-use crate::{assert_refused, file_of, first_column, load, load_with};
-
-fn read(cells: &str) -> String {
-    first_column(&load(file_of("x", cells.split('|'))))
-}
+use crate::{assert_refused, file_of, first_column, load, load_with, read};
 
 #[test]
 fn unknown_markers_cost_no_real_category() {
@@ -37,7 +33,7 @@ fn numbers_may_be_dressed() {
 #[test]
 fn a_doubtful_decimal_mark_is_asked_for() {
     let text = "x;class\n1.234;a\n12;b\n";
-    assert_refused(text, &["row 2", "1.234", "--decimal"]);
+    assert_refused(text, &["row 2", "1.234", "decimal mark"]);
     let options = ReadOptions {
         decimal: Some(Decimal::Comma),
         ..ReadOptions::default()
@@ -76,7 +72,7 @@ fn dates_are_read_in_every_usual_spelling() {
 fn the_order_of_day_and_month_is_never_guessed() {
     assert_eq!(read("01/02/2024|01/13/2024"), "date: 2024-01-02|2024-01-13");
     let text = file_of("x", ["03/03/2024", "01/02/2024"]);
-    assert_refused(&text, &["row 3", "--date-order"]);
+    assert_refused(&text, &["row 3", "the day or the month"]);
     let options = ReadOptions {
         date_order: Some(DateOrder::DayFirst),
         ..ReadOptions::default()
@@ -96,10 +92,7 @@ fn a_stray_word_is_reported_with_its_row() {
     for cell in columns {
         for rows in [8, 50, 700] {
             let cells = (0..rows).map(|row| if row == 5 { "oops".into() } else { cell(row) });
-            assert_refused(
-                file_of("x", cells),
-                &["row 7, column \"x\": \"oops\"", "--unknown"],
-            );
+            assert_refused(file_of("x", cells), &["row 7, column \"x\": \"oops\""]);
         }
     }
     let options = ReadOptions {
@@ -142,13 +135,17 @@ fn doors_are_categories_in_any_sample_of_car() {
 #[test]
 fn spellings_of_one_category_are_joined() {
     assert_eq!(read("2|2.0|5more| 5more "), "category: 2|2|5more|5more");
-    assert_eq!(read("TRUE|True|false"), "category: true|true|false");
+    assert_eq!(read("2.0|5more"), "category: 2.0|5more");
+    assert_eq!(read("TRUE|True|false"), "category: True|True|false");
 }
 
 #[test]
 fn numbers_are_dates_only_on_request() {
     let text = file_of("date", ["45322", "45322.5", "20240201"]);
-    assert!(load(&text).notes()[0].contains("--type COLUMN=date"));
+    assert!(matches!(
+        load(&text).notes(),
+        [Note::Column(_, ColumnNote::DayNumbers), ..]
+    ));
     let options = ReadOptions {
         retype: vec![("date".into(), ColumnType::Date)],
         ..ReadOptions::default()
@@ -163,7 +160,10 @@ fn numbers_are_dates_only_on_request() {
 fn categories_that_may_be_mistyped_are_pointed_out() {
     for twin in ["LO", "lo.", "ｌｏ"] {
         let loaded = load(file_of("x", ["lo", "hi", twin]));
-        assert!(loaded.notes()[0].contains("rows 2 and 4"), "{twin}");
+        assert!(
+            loaded.notes()[0].to_string().contains("rows 2 and 4"),
+            "{twin}"
+        );
     }
 }
 
@@ -175,7 +175,7 @@ fn a_word_in_several_letter_cases_is_one_value_but_a_code_is_not() {
     );
     assert_eq!(
         first_column(&load(&typed)),
-        "category: high|No|high|New York|No|high|New York"
+        "category: high|no|high|new york|no|high|new york"
     );
     let codes = file_of("x", ["Aa", "aa", "AaBb", "aabb", "AABB", "aa"]);
     assert_eq!(

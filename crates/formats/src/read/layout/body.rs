@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Header;
-use crate::read::Problem;
 use crate::read::row::{Origin, Row, Value};
 use crate::read::values::is_number;
+use crate::read::{Note, Problem};
 use table::{Names, Schema};
 
 const TOTALS: [&str; 10] = [
@@ -79,7 +79,7 @@ impl Body {
             }
             return Ok(());
         };
-        if row.len() == 1 && self.least_cells > 1 && row.spelled(0).starts_with('#') {
+        if row.len() == 1 && self.least_cells > 1 && row.tidied(0).starts_with('#') {
             return Ok(());
         }
         if self.repeats_header(row) {
@@ -98,26 +98,20 @@ impl Body {
         Ok(())
     }
 
-    pub fn finish(self, notes: &mut Vec<String>) {
+    pub fn finish(self, notes: &mut Vec<Note>) {
         if self.repeated_headers > 0 {
-            notes.push(format!(
-                "Skipped the column names where they stand again ({} in all).",
-                self.repeated_headers
-            ));
+            notes.push(Note::RepeatedHeaders(self.repeated_headers));
         }
         let mut footers = self.held.iter().filter(|row| row.filled().next().is_some());
         if let Some(first) = footers.next() {
-            notes.push(format!(
-                "Skipped the totals or remarks below the table, from row {}.",
-                first.line
-            ));
+            notes.push(Note::Footer(first.line));
         }
     }
 
     fn repeats_header(&self, row: &Row) -> bool {
         let same = |(column, name): (usize, &String)| match row.value(column) {
             Value::Text(text) => text.trim_ascii() == name,
-            Value::Number(_) => false,
+            Value::Number(_) | Value::Time(_) => false,
         };
         self.columns.clone().zip(&self.names).all(same)
     }
@@ -153,7 +147,7 @@ impl Body {
         apart
             && self.columns.len() > 1
             && first <= self.columns.start
-            && !is_number(&row.spelled(first))
+            && !is_number(&row.tidied(first))
             && row.filled().nth(1).is_none()
     }
 

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use crate::read::row::{Origin, Row, Value};
-use crate::read::values::{is_missing_number, is_number, is_unknown};
-use crate::read::{ColumnType, Problem};
+use foldhash::HashSet;
+
+use crate::read::row::{Declared, Origin, Row, Value};
+use crate::read::values::{is_missing_number, is_number, is_quantity, is_unknown};
+use crate::read::{Note, Problem, ReadOptions};
 
 pub struct Header {
     /// One for each of `columns`; empty where the file gives none.
     pub names: Vec<String>,
-    pub declared: Vec<Option<ColumnType>>,
+    pub declared: Vec<Declared>,
     /// The cells of a row that belong to the table.
     pub columns: Range<usize>,
 }
@@ -19,8 +21,8 @@ impl Header {
     pub fn take(
         head: &mut Vec<Row>,
         origin: &Origin,
-        stated_row: Option<u64>,
-        notes: &mut Vec<String>,
+        options: &ReadOptions,
+        notes: &mut Vec<Note>,
     ) -> Result<Self, Problem> {
         if let Origin::Declared(columns) = origin {
             let (names, declared) = columns.iter().cloned().unzip();
@@ -31,8 +33,10 @@ impl Header {
             });
         }
         let widest = head.iter().map(Row::len).max().ok_or(Problem::Empty)?;
+        let stated_row = options.header_row;
         let position = match stated_row {
             Some(0) => {
+                skip(head, 0, options.skip_rows.unwrap_or(0), origin);
                 let names = (1..=widest).map(|column| format!("column {column}"));
                 return Ok(Self::over(names.collect(), head));
             }
@@ -48,28 +52,30 @@ impl Header {
                 .iter()
                 .any(|row| row.filled().next().is_some())
         {
-            notes.push(format!(
-                "Took row {} as the column names and skipped what is above it.",
-                row.line
-            ));
+            notes.push(Note::HeaderRow(row.line));
         }
         head.drain(..=position);
-        let mut names: Vec<String> = (0..row.len()).map(|column| row.spelled(column)).collect();
+        skip(head, row.line, options.skip_rows.unwrap_or(0), origin);
+        let mut names: Vec<String> = (0..row.len()).map(|column| row.tidied(column)).collect();
         match origin {
             Origin::Sheet => names.resize(widest, String::new()),
             _ if has_row_names(&row, head) => {
-                let note = "The header is one cell short, so the first column counts as row names.";
-                notes.push(note.into());
+                notes.push(Note::RowNames);
                 names.insert(0, String::new());
             }
             _ => {}
         }
-        if let Some(units) = head
-            .split_first()
-            .filter(|(first, below)| is_units(first, below))
-        {
-            notes.push(format!("Skipped row {}, which holds units.", units.0.line));
-            head.remove(0);
+        if let (None, [first, below @ ..]) = (options.skip_rows, head.as_slice()) {
+            match further_headers(&row, head) {
+                0 | 1 if is_units(first, below) => notes.push(Note::Units(head.remove(0).line)),
+                0 => {}
+                rows => {
+                    return Err(Problem::FurtherHeaders {
+                        row: first.line,
+                        rows,
+                    });
+                }
+            }
         }
         Ok(Self::over(names, head))
     }
@@ -83,10 +89,61 @@ impl Header {
         let end = (0..names.len()).rfind(used).map_or(0, |last| last + 1);
         Self {
             names: names[first..end].to_vec(),
-            declared: vec![None; end - first],
+            declared: vec![Declared::Nothing; end - first],
             columns: first..end,
         }
     }
+}
+
+/// Drops the `count` rows below the one numbered `line`. Empty lines of text are no rows.
+fn skip(head: &mut Vec<Row>, line: u64, count: u16, origin: &Origin) {
+    let mut left = count;
+    head.retain(|row| match origin {
+        Origin::Sheet => row.line > line + u64::from(count),
+        _ if left == 0 => true,
+        _ => {
+            left -= u16::from(!is_empty_line(row));
+            false
+        }
+    });
+}
+
+fn is_empty_line(row: &Row) -> bool {
+    row.len() <= 1 && !row.is_filled(0)
+}
+
+/// How many rows below the header are more of it, as survey tools and Orange write them. In such a
+/// row nothing is a value of its column, though the columns hold numbers or a few categories.
+fn further_headers(header: &Row, rows: &[Row]) -> usize {
+    const MOST: usize = 4;
+    const LEAST_BELOW: usize = 6;
+    let telling_cells = |at: usize| {
+        let (row, below) = (&rows[at], &rows[at + 1..]);
+        let is_data = |column| {
+            let text = row.tidied(column);
+            is_quantity(&text)
+                || is_missing_number(&text)
+                || below
+                    .iter()
+                    .any(|other| other.value(column) == row.value(column))
+        };
+        let has_levels = |&column: &usize| {
+            let filled = below.iter().filter(|other| other.is_filled(column));
+            let values: Vec<String> = filled.take(200).map(|other| other.tidied(column)).collect();
+            let numbers = values.iter().filter(|value| is_quantity(value)).count();
+            let distinct = values.iter().collect::<HashSet<_>>().len();
+            values.len() >= LEAST_BELOW
+                && (distinct * 3 <= values.len() || numbers * 2 > values.len())
+        };
+        match row.text == header.text || row.filled().any(is_data) {
+            true => 0,
+            false => row.filled().filter(has_levels).take(2).count(),
+        }
+    };
+    // One odd cell is no more than a rare category, unless a header row stands above it.
+    let is_header = |&(rank, at): &(usize, usize)| telling_cells(at) > usize::from(rank == 0);
+    let lines = (0..rows.len()).filter(|&at| !is_empty_line(&rows[at]));
+    lines.take(MOST).enumerate().take_while(is_header).count()
 }
 
 fn find(rows: &[Row]) -> Result<usize, Problem> {
@@ -102,7 +159,7 @@ fn find(rows: &[Row]) -> Result<usize, Problem> {
     for next in candidates.take(10) {
         let is_names =
             filled[next] >= filled[chosen] && is_all_names(&rows[next], &rows[next + 1..]);
-        let is_preamble = filled[chosen] < full || rows[chosen].spelled(0).starts_with('#');
+        let is_preamble = filled[chosen] < full || rows[chosen].tidied(0).starts_with('#');
         let after_gap = filled[next - 1] == 0 || rows[next].line > rows[next - 1].line + 1;
         if is_names && (is_preamble && !passed_data || after_gap && begins_data(&rows[next + 1..]))
         {
@@ -119,7 +176,7 @@ fn find(rows: &[Row]) -> Result<usize, Problem> {
 
 fn holds_number(row: &Row, column: usize) -> bool {
     match row.value(column) {
-        Value::Number(_) => true,
+        Value::Number(_) | Value::Time(_) => true,
         Value::Text(text) => is_number(text),
     }
 }
@@ -144,7 +201,7 @@ fn is_data(row: &Row, below: &[Row]) -> bool {
     // pandas numbers the columns that have no names.
     let numbered = (0..)
         .zip(&filled)
-        .all(|(number, &column)| row.spelled(column) == format!("{number}"));
+        .all(|(number, &column)| row.tidied(column) == format!("{number}"));
     let values = || {
         filled
             .iter()
@@ -160,10 +217,10 @@ fn is_data(row: &Row, below: &[Row]) -> bool {
 
 /// R's `write.table` gives the column of row names no cell in the header.
 fn has_row_names(header: &Row, rows: &[Row]) -> bool {
-    let mut names = std::collections::HashSet::new();
+    let mut names = HashSet::default();
     let mut rows = rows.iter().filter(|row| row.filled().next().is_some());
     rows.clone().any(|row| row.is_filled(header.len()))
-        && rows.all(|row| row.len() == header.len() + 1 && names.insert(row.spelled(0)))
+        && rows.all(|row| row.len() == header.len() + 1 && names.insert(row.tidied(0)))
 }
 
 /// Whether a row has words over the columns of numbers, and nothing that could be data.
@@ -171,12 +228,12 @@ fn is_units(row: &Row, below: &[Row]) -> bool {
     let below = &below[..below.len().min(20)];
     let over_numbers = |column| {
         let number = |other: &&Row| holds_number(other, column);
-        let missing = |other: &Row| is_missing_number(&other.spelled(column));
+        let missing = |other: &Row| is_missing_number(&other.tidied(column));
         below.iter().any(|other| number(&other))
             && below.iter().filter(|other| !number(other)).all(missing)
     };
     let is_unit = |column| {
-        let text = row.spelled(column);
+        let text = row.tidied(column);
         !holds_number(row, column)
             && !is_unknown(&text)
             && (over_numbers(column)

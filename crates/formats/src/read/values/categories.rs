@@ -1,110 +1,171 @@
-//! Reading a column as categories, in order of first appearance.
+//! Reading a column as categories. Each keeps a spelling that the file gave it.
 
-use foldhash::HashMap;
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use super::store::{Cells, Word, word_in};
-use super::text::is_unknown;
-use super::{Resolved, letter_case};
-use crate::read::ColumnType;
+use super::store::{Cells, Word};
+use super::text::{is_spreadsheet_error, is_unknown, is_unknown_to_pandas};
+use super::{Context, Resolved};
 use crate::read::plan::Planned;
-use table::{Column, Kind, Names, UNKNOWN};
+use crate::read::{ColumnNote, ColumnType};
+use table::{Column, Kind, Names, UNKNOWN, recode};
 
-/// `unknown` lists the user's own markers.
 pub fn read(
     column: Cells,
     planned: &Planned,
-    unknown: &[String],
-    mut remarks: Vec<String>,
+    context: &Context<'_>,
+    note: Option<ColumnNote>,
 ) -> Resolved {
-    let is_expected = |text: &String| match &planned.expected {
-        Some(Kind::Categorical(names)) => names.contains(text),
-        _ => false,
+    let mut notes: Vec<ColumnNote> = note.into_iter().collect();
+    let (words, cells) = column.into_words();
+    let verbatim = context.options.verbatim && !planned.is_class;
+    let infers = !verbatim && planned.expected.is_none() && !planned.takes_markers_as_values();
+    let na_is_a_code = infers && !context.is_own_marker("NA") && na_is_a_code(&words);
+    notes.extend(na_is_a_code.then_some(ColumnNote::NaIsACode));
+    let is_marker = |text: &str| match &planned.expected {
+        _ if text.is_empty() || context.is_own_marker(text) => true,
+        Some(Kind::Categorical(listed)) if is_unknown(text) && listed.iter().any(|n| n == text) => {
+            false
+        }
+        _ if planned.takes_markers_as_values() => is_spreadsheet_error(text),
+        _ if verbatim => is_unknown_to_pandas(text),
+        _ => is_unknown(text) && !(na_is_a_code && text == "NA"),
     };
-    let na_is_a_code = planned.expected.is_none()
-        && !planned.lists_values
-        && !unknown.iter().any(|marker| marker == "NA")
-        && na_is_a_code(&column.words);
-    if na_is_a_code {
-        let remark = "NA is kept like the other two-letter codes; --unknown NA says otherwise";
-        remarks.push(remark.into());
-    }
-    let mut names: Vec<String> = Vec::new();
-    let mut codes_by_key: HashMap<String, u32> = HashMap::default();
-    let mut code_of = |text: String| {
-        let is_marker = is_unknown(&text)
-            && !is_expected(&text)
-            && !(na_is_a_code && text == "NA")
-            && (text.is_empty() || !planned.lists_values);
-        if is_marker || unknown.contains(&text) {
+    // A model's columns are joined by matching its own names, which may tell more apart.
+    let joins = !verbatim && (planned.is_class || planned.expected.is_none());
+    let joining = Joining {
+        whole_numbers: joins && !planned.is_declared_text,
+        letter_cases: joins && planned.stated != Some(ColumnType::Category),
+        case_matters: mixed_case_words(&words),
+    };
+    let spelling = |word: usize| match verbatim {
+        true => &*words[word].raw,
+        false => words[word].text.as_str(),
+    };
+
+    let (mut groups, mut markers) = (Groups::default(), Vec::new());
+    let mut code_of = |word: usize| {
+        let text = spelling(word);
+        if is_marker(text) || words[word].text.is_empty() {
+            markers.push((words[word].text.clone(), words[word].count));
             return UNKNOWN;
         }
-        *codes_by_key
-            .entry(usual_spelling(&text))
-            .or_insert_with_key(|usual| {
-                // Predictions are spelled as the file spells its classes.
-                names.push(if planned.is_class {
-                    text
-                } else {
-                    usual.clone()
-                });
-                names.len() as u32 - 1
-            })
+        groups.add(joining.key(text), word)
     };
-    let mut word_codes = vec![None; column.words.len()];
-    let mut number_codes: HashMap<u64, u32> = HashMap::default();
-    let mut words = column.words;
-    let code = |&cell: &f64| match word_in(cell) {
-        Some(word) => {
-            *word_codes[word].get_or_insert_with(|| code_of(std::mem::take(&mut words[word].text)))
-        }
-        None => *number_codes
-            .entry(cell.to_bits())
-            .or_insert_with(|| code_of((cell + 0.0).to_string())),
-    };
-    let mut codes: Vec<u32> = column.cells.iter().map(code).collect();
-    let as_spelled = planned.expected.is_some() || planned.stated == Some(ColumnType::Category);
-    if !as_spelled && letter_case::unify(&mut names, &mut codes) {
-        remarks.push(format!(
-            "words that differ only in letter case count as one; --type {}=category keeps them apart",
-            planned.name
-        ));
+    let codes: Vec<u32> = (0..words.len()).map(&mut code_of).collect();
+
+    let mut names: Vec<&str> = groups.firsts.iter().map(|&word| spelling(word)).collect();
+    let mut cases_joined = false;
+    for (&code, members) in &groups.shared {
+        let counted = members
+            .iter()
+            .map(|&word| (spelling(word), words[word].count));
+        let name = commonest(counted);
+        let differs =
+            |&word: &usize| without_point_zero(spelling(word)) != without_point_zero(name);
+        cases_joined |= members.iter().any(differs);
+        names[code as usize] = name;
     }
-    if let Some((earlier, later)) = near_twins(&names).filter(|_| !as_spelled) {
-        let row_of = |code| {
-            let first = codes.iter().position(|&its| its == code);
-            let word = first.and_then(|first| word_in(column.cells[first]));
-            word.map_or(column.first_number_line, |word| words[word].first_line)
-        };
-        remarks.push(format!(
-            "the values in rows {} and {} differ only in case, letter width or a full stop, and \
-             count as different; correct the file if they are one",
-            row_of(earlier),
-            row_of(later)
-        ));
+    notes.extend(cases_joined.then_some(ColumnNote::CasesJoined));
+    if let Some((earlier, later)) = near_twins(&names).filter(|_| joining.letter_cases) {
+        let line = |code: usize| words[groups.firsts[code]].first_line;
+        notes.push(ColumnNote::NearTwins(line(earlier), line(later)));
     }
     Resolved {
-        kind: Kind::Categorical(Names::new(names)),
-        values: Column::Codes(codes),
-        remarks,
+        kind: Kind::Categorical(Names::from_iter(names)),
+        values: Column::Codes(recode(&cells, &codes, UNKNOWN)),
+        notes,
+        markers,
+        passes_screen: false,
     }
 }
 
-/// One spelling for what programs write in several ways: `2` and `2.0`, `TRUE` and `True`.
-fn usual_spelling(text: &str) -> String {
-    if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
-        return text.to_ascii_lowercase();
-    }
-    match text.split_once('.') {
-        Some((whole, zeros))
-            if whole.parse::<i64>().is_ok()
-                && !zeros.is_empty()
-                && zeros.bytes().all(|digit| digit == b'0') =>
-        {
-            whole.to_owned()
+/// Which different spellings count as one category.
+struct Joining {
+    /// `2` and `2.0`.
+    whole_numbers: bool,
+    /// `high`, `High` and `HIGH`.
+    letter_cases: bool,
+    /// In small letters, the words that the column also has in a form such as `AaBb`.
+    case_matters: HashSet<String>,
+}
+
+impl Joining {
+    /// What the spellings of one category have in common.
+    fn key<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        // Shorter words are codes, such as the genotypes `Aa` and `aa`.
+        let is_word = || {
+            text.chars().filter(|letter| letter.is_alphabetic()).count() >= 3
+                || ["no", "y", "n"]
+                    .iter()
+                    .any(|word| word.eq_ignore_ascii_case(text))
+        };
+        if self.letter_cases && text.chars().any(char::is_uppercase) && is_word() {
+            let small = text.to_lowercase();
+            if !self.case_matters.contains(&small) {
+                return small.into();
+            }
         }
-        _ => text.to_owned(),
+        match self.whole_numbers {
+            true => without_point_zero(text).into(),
+            false => text.into(),
+        }
     }
+}
+
+/// Words, grouped into categories.
+#[derive(Default)]
+struct Groups<'a> {
+    codes: HashMap<Cow<'a, str>, u32>,
+    /// The first word of each category.
+    firsts: Vec<usize>,
+    /// All the words of each category that has several.
+    shared: HashMap<u32, Vec<usize>>,
+}
+
+impl<'a> Groups<'a> {
+    fn add(&mut self, key: Cow<'a, str>, word: usize) -> u32 {
+        let next = self.firsts.len() as u32;
+        let code = *self.codes.entry(key).or_insert(next);
+        match self.firsts.get(code as usize) {
+            Some(&first) => self.shared.entry(code).or_insert(vec![first]).push(word),
+            None => self.firsts.push(word),
+        }
+        code
+    }
+}
+
+/// Among equals the shortest wins, and then the one in small letters: never the earliest.
+fn commonest<'a>(spellings: impl Iterator<Item = (&'a str, usize)>) -> &'a str {
+    let mut counts: HashMap<&str, usize> = HashMap::default();
+    for (spelling, count) in spellings {
+        *counts.entry(spelling).or_default() += count;
+    }
+    let rank = |&(spelling, count): &(&'a str, usize)| (count, Reverse(spelling.len()), spelling);
+    counts
+        .into_iter()
+        .max_by_key(rank)
+        .map_or("", |best| best.0)
+}
+
+/// `2` for `2.0`, which is how pandas writes a whole number beside an unknown one.
+pub fn without_point_zero(text: &str) -> &str {
+    let whole = text.strip_suffix(".0");
+    whole
+        .filter(|whole| whole.parse::<i64>().is_ok())
+        .unwrap_or(text)
+}
+
+fn mixed_case_words(words: &[Word]) -> HashSet<String> {
+    let is_mixed = |part: &str| {
+        part.chars().skip(1).any(char::is_uppercase) && part.chars().any(char::is_lowercase)
+    };
+    let has_mixed = |word: &&Word| word.text.split(|c: char| !c.is_alphabetic()).any(is_mixed);
+    let mixed = words.iter().filter(has_mixed);
+    mixed.map(|word| word.text.to_lowercase()).collect()
 }
 
 /// Among codes such as EU and AS, NA is North America or Namibia.
@@ -117,8 +178,8 @@ fn na_is_a_code(words: &[Word]) -> bool {
 }
 
 /// The first two categories that may be one mistyped. They may also be real, as `Aa` and `aa` are.
-fn near_twins(names: &[String]) -> Option<(u32, u32)> {
-    const MOST_COMPARED: u32 = 10_000;
+fn near_twins(names: &[&str]) -> Option<(usize, usize)> {
+    const MOST_COMPARED: usize = 10_000;
     let mut seen = HashMap::default();
     (0..MOST_COMPARED).zip(names).find_map(|(code, name)| {
         let key: String = name.trim_end_matches('.').to_lowercase().nfkc().collect();

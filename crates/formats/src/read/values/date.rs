@@ -88,10 +88,7 @@ fn split_time(text: &str) -> Option<(&str, TimeDelta)> {
         }
         None => (clock, 0),
     };
-    let formats = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
-    let time = formats
-        .iter()
-        .find_map(|format| NaiveTime::parse_from_str(clock.trim(), format).ok())?;
+    let time = super::time::clock(clock)?;
     Some((
         &text[..start],
         time - NaiveTime::MIN - TimeDelta::seconds(offset.into()),

@@ -3,8 +3,12 @@
 use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
+use super::is_missing_number;
 use crate::read::row::{Origin, Row, Value};
 use crate::read::{Decimal, Problem};
+
+/// What may stand around an amount: a space, and then the currency signs.
+const CURRENCIES: [char; 9] = [' ', '$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
 
 /// A number with nothing but a sign, a decimal mark and an exponent. Digits that may be a code,
 /// since they start with 0 or are too many for a float, do not count.
@@ -35,15 +39,78 @@ pub fn plain(text: &str, decimal: Decimal) -> Option<f64> {
     number.is_finite().then_some(number)
 }
 
+/// A [`plain`] number, or any run of digits.
+pub fn bare(text: &str, decimal: Decimal) -> Option<f64> {
+    let digits = || {
+        text.parse()
+            .ok()
+            .filter(|n: &f64| is_digits(text) && n.is_finite())
+    };
+    plain(text, decimal).or_else(digits)
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether digits are not what their value would be written as: `0117`, or too many for a float.
+pub fn loses_digits(text: &str, value: f64) -> bool {
+    is_digits(text) && (text.starts_with('0') || text.len() > 15) && value.to_string() != text
+}
+
+/// Such as the ward `1E5`. Programs write an exponent with a sign, a point or a small letter.
+pub fn is_exponent_code(text: &str) -> bool {
+    text.split_once('E')
+        .is_some_and(|(left, right)| is_digits(left) && is_digits(right))
+}
+
+/// Whether a cell suggests that its column holds codes or other categories.
+pub fn needs_spelling(text: &str, decimal: Decimal) -> bool {
+    let text = text.trim();
+    match plain(text, decimal) {
+        Some(_) => is_exponent_code(text),
+        None => is_digits(text) || !is_missing_number(text) && !is_number(text),
+    }
+}
+
+/// Such as `1,3`, which is also how a survey lists the boxes that were ticked.
+pub fn may_be_a_list(text: &str) -> bool {
+    let is_choice = |part: &str| {
+        is_digits(part) && (part.len() == 1 || part.len() == 2 && !part.starts_with('0'))
+    };
+    let parts = text.trim().split_once(',');
+    parts.is_some_and(|(left, right)| is_choice(left) && is_choice(right) && left != right)
+}
+
+/// What stands before and after the number in `12 kg`, `56.7M` or `USD 90`.
+pub fn unit_of(text: &str) -> Option<(&str, &str)> {
+    let start = text.find(|letter: char| letter.is_ascii_digit())?;
+    let end = text.rfind(|letter: char| letter.is_ascii_digit())? + 1;
+    let (before, after) = (text[..start].trim_matches('-'), &text[end..]);
+    let is_currency = before.contains(&CURRENCIES[1..])
+        || before.len() == 4 && before.ends_with(' ') && !before.contains(char::is_lowercase);
+    ((start == 0 || text[..start] == *"-" || is_currency) && is_number(&text[start..end]))
+        .then_some((before, after))
+}
+
 /// A number that may also have grouped thousands, a currency or percent sign, or a minus written
-/// as brackets or at the end. 12% is 0.12, as a workbook stores it.
+/// as brackets or at the end. 12% is 0.12, as a workbook stores it, and $1.5M is 1500000.
 pub fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
-    const CURRENCIES: [char; 9] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', ' '];
-    if text.len() > 400
-        || text
-            .bytes()
-            .any(|byte| byte.is_ascii_alphabetic() && !matches!(byte, b'e' | b'E'))
-    {
+    const SCALES: [(&str, &str); 8] = [
+        ("%", "e-2"),
+        ("K", "e3"),
+        ("k", "e3"),
+        ("M", "e6"),
+        ("m", "e6"),
+        ("B", "e9"),
+        ("bn", "e9"),
+        ("T", "e12"),
+    ];
+    // Without a currency, 10K may be a race and 2B a ward.
+    let has_letters = text
+        .bytes()
+        .any(|byte| byte.is_ascii_alphabetic() && !matches!(byte, b'e' | b'E'));
+    if text.len() > 400 || has_letters && !text.contains(&CURRENCIES[1..]) {
         return None;
     }
     let text: String = text
@@ -60,12 +127,12 @@ pub fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
         .or(text.strip_prefix('+'))
         .unwrap_or(text)
         .trim_matches(CURRENCIES);
-    let percent = text.strip_suffix('%').map(str::trim_end);
+    let scaled = |(suffix, scale)| Some((text.strip_suffix(suffix)?.trim_end(), scale));
+    let (text, scale) = SCALES.into_iter().find_map(scaled).unwrap_or((text, ""));
     let (mark, grouping) = match decimal {
         Decimal::Point => ('.', ','),
         Decimal::Comma => (',', '.'),
     };
-    let text = percent.unwrap_or(text);
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
     let groups: Vec<&str> = whole.split([grouping, ' ', '\'', '\u{2019}']).collect();
     let well_grouped = match groups.as_slice() {
@@ -84,7 +151,6 @@ pub fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
         return None;
     }
     let point = if fraction.is_empty() { "" } else { "." };
-    let scale = if percent.is_some() { "e-2" } else { "" };
     let number: f64 = format!("{}{point}{fraction}{scale}", groups.concat())
         .parse()
         .ok()?;
@@ -108,6 +174,7 @@ pub fn decimal_mark(rows: &[Row], columns: &[usize], origin: &Origin) -> Result<
     if matches!(origin, Origin::Delimited(b',') | Origin::Declared(_)) {
         return Ok(Decimal::Point);
     }
+    let has_semicolons = matches!(origin, Origin::Delimited(b';'));
     let (mut points, mut commas, mut ambiguous) = (0, 0, None);
     for row in rows {
         for &column in columns {
@@ -119,11 +186,9 @@ pub fn decimal_mark(rows: &[Row], columns: &[usize], origin: &Origin) -> Result<
             }
             match [Decimal::Point, Decimal::Comma].map(|decimal| dressed(text.trim(), decimal)) {
                 [Some(_), None] => points += 1,
-                [None, Some(_)] => commas += 1,
+                [None, Some(_)] if has_semicolons || !may_be_a_list(text) => commas += 1,
                 // Only semicolons give cause to doubt that 1.234 is what it seems.
-                [Some(_), Some(_)]
-                    if text.contains(',') || matches!(origin, Origin::Delimited(b';')) =>
-                {
+                [Some(_), Some(_)] if text.contains(',') || has_semicolons => {
                     ambiguous.get_or_insert((row.line, text));
                 }
                 _ => {}

@@ -9,6 +9,18 @@ pub fn is_unknown(text: &str) -> bool {
     USUAL_MARKERS.contains(&text)
 }
 
+/// Such as `#N/A`. No column has these as values.
+pub fn is_spreadsheet_error(text: &str) -> bool {
+    text.starts_with('#') && is_unknown(text)
+}
+
+/// What `pandas.read_csv` takes as unknown by default.
+pub fn is_unknown_to_pandas(text: &str) -> bool {
+    const MARKERS: &str = "#N/A|#N/A N/A|#NA|-1.#IND|-1.#QNAN|-NaN|-nan|1.#IND|1.#QNAN|<NA>|N/A|NA|\
+        NULL|NaN|None|n/a|nan|null";
+    MARKERS.split('|').any(|marker| marker == text)
+}
+
 pub fn is_missing_number(text: &str) -> bool {
     is_unknown(text)
         || NO_NUMBER_MARKERS

@@ -3,20 +3,21 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::{self, BufRead};
+use std::time::SystemTime;
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime, NaiveTime};
 
-use crate::read::assemble::assemble;
-use crate::read::row::{Origin, Row};
-use crate::read::{ColumnType, Loaded, MAX_COLUMNS, Problem, ReadOptions};
+use crate::read::assemble::{Pass, Request, assemble};
+use crate::read::row::{Declared, Origin, Row, Rows};
+use crate::read::{ColumnType, MAX_COLUMNS, Note, Problem};
 use table::dates;
 
 struct Attribute {
     name: String,
-    kind: Declared,
+    kind: Type,
 }
 
-enum Declared {
+enum Type {
     Numeric,
     Text,
     /// With its format in chrono's notation, if it is not ISO 8601.
@@ -47,8 +48,17 @@ fn split_at_returns(line: io::Result<String>) -> Vec<io::Result<String>> {
     }
 }
 
-pub fn read(text: impl BufRead, options: &ReadOptions) -> Result<Loaded, Problem> {
-    let mut lines = (1..).zip(text.lines().flat_map(split_at_returns));
+/// Reads the text from its start.
+type Open<'a> = &'a dyn Fn() -> io::Result<Box<dyn BufRead + 'a>>;
+
+pub fn read(open: Open<'_>, notes: Vec<Note>, request: &Request<'_>) -> Result<Pass, Problem> {
+    // Sparse rows are short, so a small file can hold far too many cells.
+    let (mut count, mut text, mut line) = (0, open()?, Vec::new());
+    while text.read_until(b'\n', &mut line)? > 0 {
+        count += u64::from(line.trim_ascii_start().starts_with(b"{"));
+        line.clear();
+    }
+    let mut lines = (1..).zip(open()?.lines().flat_map(split_at_returns));
     let mut attributes = Vec::new();
     let mut last_line = 0;
     loop {
@@ -69,10 +79,10 @@ pub fn read(text: impl BufRead, options: &ReadOptions) -> Result<Loaded, Problem
     }
     let declared = attributes.iter().map(|attribute| {
         let kind = match attribute.kind {
-            Declared::Numeric => Some(ColumnType::Number),
-            Declared::Text => None,
-            Declared::Date(_) => Some(ColumnType::Date),
-            Declared::Nominal { .. } => Some(ColumnType::Category),
+            Type::Numeric => Declared::As(ColumnType::Number),
+            Type::Text => Declared::Text,
+            Type::Date(_) => Declared::As(ColumnType::Date),
+            Type::Nominal { .. } => Declared::As(ColumnType::Category),
         };
         (attribute.name.clone(), kind)
     });
@@ -89,12 +99,13 @@ pub fn read(text: impl BufRead, options: &ReadOptions) -> Result<Loaded, Problem
         }
         Ok(false)
     };
-    assemble(
-        &mut next,
-        Origin::Declared(declared.collect()),
-        options,
-        Vec::new(),
-    )
+    let rows = Rows {
+        next: &mut next,
+        origin: Origin::Declared(declared.collect()),
+        count: Some(count),
+        notes,
+    };
+    assemble(rows, request)
 }
 
 /// Reads one line of the header, and says whether it was the last.
@@ -117,7 +128,7 @@ fn declaration(tokens: &mut Tokens<'_>, attributes: &mut Vec<Attribute>) -> Resu
     }
 }
 
-fn kind(tokens: &mut Tokens<'_>) -> Result<Declared, String> {
+fn kind(tokens: &mut Tokens<'_>) -> Result<Type, String> {
     if tokens.skip('{') {
         let mut values = Vec::new();
         while !tokens.skip('}') {
@@ -125,16 +136,16 @@ fn kind(tokens: &mut Tokens<'_>) -> Result<Declared, String> {
             tokens.skip(',');
         }
         let first = values.first().cloned().unwrap_or_default();
-        return Ok(Declared::Nominal {
+        return Ok(Type::Nominal {
             first,
             values: values.into_iter().collect(),
         });
     }
     match tokens.word()?.to_lowercase().as_str() {
-        "numeric" | "real" | "integer" => Ok(Declared::Numeric),
-        "string" => Ok(Declared::Text),
-        "date" if tokens.at_end() => Ok(Declared::Date(None)),
-        "date" => Ok(Declared::Date(Some(date_format(&tokens.word()?)))),
+        "numeric" | "real" | "integer" => Ok(Type::Numeric),
+        "string" => Ok(Type::Text),
+        "date" if tokens.at_end() => Ok(Type::Date(None)),
+        "date" => Ok(Type::Date(Some(date_format(&tokens.word()?)))),
         other => Err(format!(
             "the type {other:?} cannot be read; use numeric, string, date or a list in braces"
         )),
@@ -189,7 +200,7 @@ fn instance(
             attributes[row.len()..column]
                 .iter()
                 .for_each(|left_out| left_out.push_zero(row));
-            attributes[column].push(&tokens.word()?, row)?;
+            attributes[column].push(tokens.value()?.as_deref(), row)?;
             tokens.skip(',');
         }
         attributes[row.len()..]
@@ -203,7 +214,7 @@ fn instance(
                     row.len()
                 ));
             }
-            attribute.push(&tokens.word()?, row)?;
+            attribute.push(tokens.value()?.as_deref(), row)?;
             tokens.skip(',');
         }
     }
@@ -218,19 +229,25 @@ fn instance(
 }
 
 impl Attribute {
-    fn push(&self, value: &str, row: &mut Row) -> Result<(), String> {
+    fn push(&self, value: Option<&str>, row: &mut Row) -> Result<(), String> {
+        let Some(value) = value else {
+            row.push_text("");
+            return Ok(());
+        };
         let misfit = |what| format!("{value:?} is not {what} of the attribute {:?}", self.name);
         match &self.kind {
-            _ if value == "?" => row.push_text(""),
-            Declared::Nominal { values, .. } if !values.contains(value) => {
+            Type::Nominal { values, .. } if !values.contains(value) => {
                 return Err(misfit("among the declared values"));
             }
-            Declared::Date(Some(format)) => {
+            Type::Date(Some(format)) => {
                 let midnight = |_| {
                     NaiveDate::parse_from_str(value, format).map(|day| day.and_time(NaiveTime::MIN))
                 };
                 let moment = NaiveDateTime::parse_from_str(value, format).or_else(midnight);
-                let moment = moment.map_err(|_| misfit("a date in the format"))?;
+                let mut moment = moment.map_err(|_| misfit("a date in the format"))?;
+                if format.contains("%y") {
+                    moment = in_javas_century(moment);
+                }
                 row.push_text(&dates::format(dates::to_days(moment)));
             }
             _ => row.push_text(value),
@@ -240,12 +257,25 @@ impl Attribute {
 
     fn push_zero(&self, row: &mut Row) {
         row.push_text(match &self.kind {
-            Declared::Numeric => "0",
-            Declared::Text => "",
-            Declared::Date(_) => "1970-01-01",
-            Declared::Nominal { first, .. } => first,
+            Type::Numeric => "0",
+            Type::Text => "",
+            Type::Date(_) => "1970-01-01",
+            Type::Nominal { first, .. } => first,
         });
     }
+}
+
+/// Weka puts a two-digit year between 80 years ago and 20 years ahead, as Java does.
+fn in_javas_century(moment: NaiveDateTime) -> NaiveDateTime {
+    const CENTURY: Months = Months::new(1200);
+    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let now = DateTime::from_timestamp(since_1970.as_secs() as i64, 0).unwrap_or_default();
+    let moved = match moment.year() - now.year() {
+        20.. => moment.checked_sub_months(CENTURY),
+        ..-80 => moment.checked_add_months(CENTURY),
+        _ => None,
+    };
+    moved.unwrap_or(moment)
 }
 
 /// What is left of a line.
@@ -261,6 +291,12 @@ impl<'a> Tokens<'a> {
         let rest = self.0.trim_start().strip_prefix(mark);
         self.0 = rest.unwrap_or(self.0);
         rest.is_some()
+    }
+
+    /// `None` for a question mark, unless it is quoted.
+    fn value(&mut self) -> Result<Option<Cow<'a, str>>, String> {
+        let is_bare = self.0.trim_start().starts_with('?');
+        Ok(Some(self.word()?).filter(|word| !(is_bare && word == "?")))
     }
 
     fn word(&mut self) -> Result<Cow<'a, str>, String> {

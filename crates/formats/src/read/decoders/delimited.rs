@@ -3,20 +3,25 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use csv::{ReaderBuilder, StringRecord, Terminator};
+use csv::{ErrorKind, ReaderBuilder, StringRecord, Terminator};
 
-use crate::read::assemble::assemble;
-use crate::read::row::{Origin, Row};
-use crate::read::{Loaded, Problem, ReadOptions};
+use crate::read::assemble::{Pass, Request, assemble};
+use crate::read::row::{Origin, Row, Rows};
+use crate::read::{Note, Problem};
 
 /// Follows the file as a line of its own. Only a quote that is never closed can swallow it.
 const END: &str = "\u{1}end\u{1}";
 
-pub fn read(sample: &[u8], text: impl Read, options: &ReadOptions) -> Result<Loaded, Problem> {
+pub fn read(
+    sample: &[u8],
+    text: &mut dyn Read,
+    notes: Vec<Note>,
+    request: &Request<'_>,
+) -> Result<Pass, Problem> {
     // The parser counts lines rightly only if it stops at the line feed; rows drop the return.
     let old_mac = sample.contains(&b'\r') && count(sample, b'\r') > 2 * count(sample, b'\n');
     let line_end = if old_mac { '\r' } else { '\n' };
-    let separator = match (options.delimiter, sample) {
+    let separator = match (request.options.delimiter, sample) {
         (Some(separator), _) => separator,
         (None, [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..]) => *separator,
         _ => best_separator(sample, line_end),
@@ -29,7 +34,10 @@ pub fn read(sample: &[u8], text: impl Read, options: &ReadOptions) -> Result<Loa
     let mut next = |row: &mut Row| {
         let more = reader
             .read_record(&mut row.text)
-            .map_err(|cause| Problem::damaged("CSV", cause))?;
+            .map_err(|cause| match cause.into_kind() {
+                ErrorKind::Io(cause) => Problem::Io(cause),
+                other => Problem::damaged("CSV", format!("{other:?}")),
+            })?;
         if spaced && row.text.as_slice().contains(" \"") {
             row.text = honour_quotes_after_spaces(&row.text, separator.into());
         }
@@ -48,7 +56,13 @@ pub fn read(sample: &[u8], text: impl Read, options: &ReadOptions) -> Result<Loa
             _ => Ok(more),
         }
     };
-    assemble(&mut next, Origin::Delimited(separator), options, Vec::new())
+    let rows = Rows {
+        next: &mut next,
+        origin: Origin::Delimited(separator),
+        count: None,
+        notes,
+    };
+    assemble(rows, request)
 }
 
 fn parser(separator: u8, line_end: char) -> ReaderBuilder {
