@@ -6,21 +6,41 @@ import platform
 import shutil
 import sys
 
-from . import agreement, commands, committees, growth, learning, serving, trainees
+from . import (
+    agreement,
+    commands,
+    committees,
+    federated,
+    growth,
+    growth_of_jobs,
+    learning,
+    outcomes,
+    python,
+    serving,
+    short_scores,
+    trainees,
+)
 from .places import SCRATCH
 
 SECTIONS = {
+    "federated": federated.run,
+    "short-scores": short_scores.run,
     "agreement": agreement.run,
     "c45": learning.c45,
     "forest": learning.forest,
     "ib2": learning.ib2,
     "lid": learning.lid,
-    "serving": serving.run,
+    "serving": serving.default_model,
+    "serving-a-tree": serving.tree,
+    "python": python.run,
     "predict": commands.predict,
     "commands": commands.every_command,
     "latency": commands.latency,
     "growth": growth.learners,
-    "growth-of-jobs": growth.jobs,
+    "growth-of-jobs": growth_of_jobs.run,
+    "outcomes": outcomes.run,
+    "many-members": outcomes.many_members,
+    "balanced": committees.balanced,
     "other-tables": committees.other_tables,
     "bad-members": committees.bad_members,
     "copying": committees.copying,

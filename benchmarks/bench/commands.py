@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from . import jobs
 from .agreement import SHIPPED, agreeing, require
+from .delay import ROUND_TRIP
 from .measure import (
     CORES,
     Cost,
@@ -28,7 +29,6 @@ from .shared_tree import as_model_file
 from .tables import Task, as_arff, as_csv, generated, scratch_file, shipped
 
 ROUNDS = range(3)
-ROUND_TRIP = 0.05
 
 
 def predict() -> None:

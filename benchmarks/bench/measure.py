@@ -2,11 +2,14 @@
 
 import json
 import os
+import select
+import socket
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,14 +19,17 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from .places import SCRATCH, STOPWATCH, TUTELAGE
-from .tables import Task
+from .tables import Task, scratch_file
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0))
 # As in the stopwatch: short work is repeated for this long, and the median taken.
 REPEAT_FOR = 0.4
 # No program may run longer.
 LIMIT = 300
+# The exit code of `timeout` when it stops a program.
+TIMED_OUT = 124
 
 
 def timed(work: Callable[[], Result]) -> tuple[float, Result]:
@@ -34,6 +40,12 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
         seconds.append(time.perf_counter() - began)
         if sum(seconds) > REPEAT_FOR:
             return statistics.median(seconds), result
+
+
+def on_every_core(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """For work that is not timed."""
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(work, items))
 
 
 @dataclass
@@ -61,25 +73,27 @@ class Cost:
         return f"{duration(self.seconds)}, {self.megabytes:,.0f} MB"
 
 
-def process(*command: object, output: Path | None = None) -> Cost:
+def process(*command: object, output: Path | None = None, limit: float = LIMIT) -> Cost:
     """The whole life of a process. GNU time starts it, or it would inherit our peak memory."""
-    peak = SCRATCH / "peak.txt"
-    measured = ["/usr/bin/time", "-f", "%M", "-o", peak, "timeout", LIMIT, *command]
+    peak = scratch_file(".txt")
+    measured = ["/usr/bin/time", "-f", "%M", "-o", peak, "timeout", limit, *command]
     with (output or SCRATCH / "output.txt").open("w") as stdout:
         began = time.perf_counter()
         ended = subprocess.run(list(map(str, measured)), stdout=stdout, stderr=subprocess.PIPE)
         seconds = time.perf_counter() - began
+    if ended.returncode == TIMED_OUT:
+        raise TimeoutError(f"{command} took over {limit} s")
     if ended.returncode != 0:
         raise RuntimeError(f"{command} exited with {ended.returncode}: {ended.stderr.decode()}")
     return Cost(seconds, int(peak.read_text()) * 1024 / 1e6)
 
 
-def tutelage(*arguments: object, output: Path | None = None) -> Cost:
-    return process(TUTELAGE, *arguments, output=output)
+def tutelage(*arguments: object, output: Path | None = None, limit: float = LIMIT) -> Cost:
+    return process(TUTELAGE, *arguments, output=output, limit=limit)
 
 
 def summary(*arguments: object) -> Any:
-    tutelage(*arguments, "--json", output=(printed := SCRATCH / "summary.json"))
+    tutelage(*arguments, "--json", output=(printed := scratch_file(".json")))
     return json.loads(printed.read_text())
 
 
@@ -90,17 +104,54 @@ class Server:
 
 
 @contextmanager
-def server(*arguments: object) -> Iterator[Server]:
-    command = [TUTELAGE, *arguments, "--listen", "127.0.0.1:0", "--stop-with-stdin"]
+def child(*command: object) -> Iterator[subprocess.Popen[str]]:
+    """A process that is stopped on leaving."""
     with subprocess.Popen(
         list(map(str, command)),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=(log := scratch_file(".log").open("w")),
         text=True,
-    ) as child:
-        assert child.stdout
-        yield Server(child.stdout.readline().split()[-1], child.pid)
+    ) as started:
+        try:
+            yield started
+        except RuntimeError as problem:
+            if started.poll():
+                problem.add_note(Path(log.name).read_text())
+            raise
+        finally:
+            started.kill()
+            log.close()
+
+
+def next_line(started: subprocess.Popen[str]) -> str:
+    assert started.stdout
+    if not select.select([started.stdout], [], [], LIMIT)[0]:
+        raise TimeoutError(f"{started.args!r} printed nothing in {LIMIT} s")
+    if not (line := started.stdout.readline()):
+        raise RuntimeError(f"{started.args!r} exited with {started.wait()}")
+    return str(line)
+
+
+@contextmanager
+def servers(commands: Iterable[Sequence[object]]) -> Iterator[list[Server]]:
+    """Starts them all at once, and waits until each listens."""
+    options = "--listen", "127.0.0.1:0", "--stop-with-stdin"
+    with ExitStack() as running:
+        children = [running.enter_context(child(TUTELAGE, *each, *options)) for each in commands]
+        yield [Server(next_line(each).split()[-1], each.pid) for each in children]
+
+
+@contextmanager
+def server(*arguments: object) -> Iterator[Server]:
+    with servers([arguments]) as [started]:
+        yield started
+
+
+def free_port() -> int:
+    """For a peer that cannot say which port it was given."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return int(free.getsockname()[1])
 
 
 def resident_megabytes(pid: int, field: str = "VmRSS") -> float:
@@ -130,10 +181,10 @@ def ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
     return "{}x ({} to {})".format(*(f"{float(f'{figure:.3g}'):,g}" for figure in figures))
 
 
-def mean_and_margin(scores: Sequence[float]) -> str:
+def mean_and_margin(scores: Sequence[float], form: str = ".1f") -> str:
     """With the half width of the mean's 95% interval."""
     margin = stats.sem(scores) * stats.t.ppf(0.975, len(scores) - 1)
-    return f"{statistics.mean(scores):.1f} ± {margin:.1f}"
+    return f"{statistics.mean(scores):{form}} ± {margin:{form.lstrip('+')}}"
 
 
 def header(*titles: str) -> None:

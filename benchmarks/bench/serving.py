@@ -1,9 +1,8 @@
-"""One tree on the letter data, served by a member and by MLServer."""
+"""A member beside MLServer, with one tree and with the default model. About two minutes each."""
 
 import json
 import os
 import signal
-import socket
 import statistics
 import subprocess
 import time
@@ -11,16 +10,19 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import joblib
-import numpy as np
 from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
 
 from .agreement import require
+from .jobs import fitted, predictions
 from .measure import (
     CORES,
     Server,
+    free_port,
     header,
     rate,
     ratio,
@@ -30,7 +32,7 @@ from .measure import (
     typical,
 )
 from .places import MLSERVER, SCRATCH
-from .shared_tree import as_model_file
+from .shared_tree import as_model_file, boosted_size
 from .tables import Matrix, Task, shipped
 from .wire import Call, messages
 
@@ -43,6 +45,11 @@ HEALTH = Call("/grpc.health.v1.Health/Check", b"")
 class Setting:
     workers: int
     batching: int
+    # For XGBoost's own pool.
+    threads: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.workers} workers, batches of {self.batching or 1}, {self.threads} threads"
 
 
 # MLServer is tried at each of these, and measured at whichever suits the work best.
@@ -53,32 +60,39 @@ SETTINGS = [
     Setting(CORES, 0),
     Setting(CORES, 16),
 ]
+Peer: TypeAlias = DecisionTreeClassifier | XGBClassifier
 
 
 @contextmanager
-def mlserver(tree: DecisionTreeClassifier, setting: Setting) -> Iterator[Server]:
+def mlserver(peer: Peer, setting: Setting) -> Iterator[Server]:
     folder = SCRATCH / "mlserver"
     folder.mkdir(exist_ok=True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     settings = {
         "host": "127.0.0.1",
         "grpc_port": port,
         "http_port": 0,
         "metrics_endpoint": None,
+        "tracing_server": None,
     }
-    model = {"name": "tree", "implementation": "mlserver_sklearn.SKLearnModel"}
+    if isinstance(peer, XGBClassifier):
+        peer.save_model(file := folder / "model.ubj")
+        runtime = "mlserver_xgboost.XGBoostModel"
+    else:
+        joblib.dump(peer, file := folder / "model.joblib")
+        runtime = "mlserver_sklearn.SKLearnModel"
+    model = {"name": "model", "implementation": runtime, "parameters": {"uri": str(file)}}
     batching = {"max_batch_size": setting.batching, "max_batch_time": 0.01}
     for name, contents in [
         ("settings", {**settings, "debug": False, "parallel_workers": setting.workers}),
         ("model-settings", {**model, **(batching if setting.batching else {})}),
     ]:
         (folder / f"{name}.json").write_text(json.dumps(contents))
-    joblib.dump(tree, folder / "model.joblib")
+    environment = {**os.environ, "OMP_NUM_THREADS": str(setting.threads)}
     with (folder / "log.txt").open("w") as log:
         command = [str(MLSERVER), "start", str(folder)]
         child = subprocess.Popen(
-            command, cwd=folder, stdout=log, stderr=log, start_new_session=True
+            command, cwd=folder, env=environment, stdout=log, stderr=log, start_new_session=True
         )
     try:
         yield Server(f"127.0.0.1:{port}", child.pid)
@@ -90,7 +104,7 @@ def mlserver(tree: DecisionTreeClassifier, setting: Setting) -> Iterator[Server]
 def inferences(rows: Matrix) -> list[Call]:
     """With the values typed, and as raw bytes."""
     tensor = {"name": "rows", "datatype": "FP32", "shape": rows.shape}
-    request = partial(messages()["inference.InferRequest"], model_name="tree")
+    request = partial(messages()["inference.InferRequest"], model_name="model")
     forms = [
         request(inputs=[{**tensor, "contents": {"floats": rows.ravel()}}]),
         request(inputs=[tensor], raw_input_contents=[rows.tobytes()]),
@@ -117,42 +131,66 @@ def decoded(kind: str, reply: bytes) -> Any:
     return messages()[kind].FromString(reply)
 
 
-def run() -> None:
+def tree() -> None:
+    """Both sides serve the very same tree."""
     task = Task.cut("letter", shipped("letter"), 19_000)
-    (train, test), names = task.matrices, list(task.train.columns[:-1])
-    tree = DecisionTreeClassifier(random_state=0).fit(train, task.classes[0])
-    model, expected = as_model_file(tree, names), tree.predict(test).tolist()
+    peer = DecisionTreeClassifier(random_state=0).fit(task.matrices[0], task.classes[0])
+    model = as_model_file(peer, list(task.train.columns[:-1]))
+    compare("One tree, letter", task, model, peer, peer.predict(task.matrices[1]), SETTINGS)
+
+
+def default_model() -> None:
+    """The peer has as many trees as the default model, of as many leaves."""
+    task = Task.cut("spambase", shipped("spambase"), len(shipped("spambase")) - BATCH)
+    # Both sides then see the same numbers, since the peer takes single precision.
+    task.test[task.test.columns[:-1]] = task.matrices[1].astype(float)
+    trees, leaves = boosted_size(model := fitted(task.csv_files[0]))
+    peer = XGBClassifier(
+        n_estimators=trees, max_leaves=leaves, max_depth=0, grow_policy="lossguide"
+    )
+    peer.fit(task.matrices[0], task.classes[0])
+    answers = predictions(model, task.csv_files[1])["prediction"]
+    title = f"The default model, spambase: {trees} trees of {leaves} leaves"
+    compare(title, task, model, peer, answers, [*SETTINGS, Setting(0, 0, threads=CORES)])
+
+
+def compare(
+    title: str, task: Task, model: Path, peer: Peer, answers: Any, settings: list[Setting]
+) -> None:
+    """`answers` are what our model says of the test rows when it is not served."""
+    test, names = task.matrices[1], list(task.train.columns[:-1])
     theirs = {rows: inferences(test[:rows]) for rows in (1, BATCH)}
     ours = {rows: classification(test[:rows], names) for rows in (1, BATCH)}
 
     trials: dict[int, list[tuple[float, Setting, Call]]] = {1: [], BATCH: []}
-    for setting in SETTINGS:
-        with mlserver(tree, setting) as peer:
-            reply = decoded("inference.InferResponse", theirs[BATCH][0].wait_for(peer.address))
-            require(list(reply.outputs[0].contents.longs) == expected, "MLServer's labels")
+    for setting in settings:
+        with mlserver(peer, setting) as served:
+            reply = decoded("inference.InferResponse", theirs[BATCH][0].wait_for(served.address))
+            labels = list(reply.outputs[0].contents.longs)
+            require(labels == peer.predict(test).tolist(), "MLServer's labels")
             for rows, calls in theirs.items():
                 trials[rows] += [
-                    (call.seconds_each(peer.address, 1), setting, call) for call in calls
+                    (call.seconds_each(served.address, 1), setting, call) for call in calls
                 ]
 
-    header("Serving", "Tutelage", "Peer", "Ratio", "The peer")
+    header(title, "Tutelage", "Peer", "Ratio", "The peer")
     with server("agent-server", "--model", model) as member:
         reply = ours[BATCH].wait_for(member.address)
-        labels = decoded("tutelage.v1.ClassifyBatchResponse", reply).labels
-        answers = np.array(labels.classes, dtype=int)[np.array(labels.codes) - 1]
-        require(answers.tolist() == expected, "the member's labels")
-        for rows, title in [(1, "One-row calls"), (BATCH, "Rows in 1,000-row calls")]:
+        coded = decoded("tutelage.v1.ClassifyBatchResponse", reply).labels
+        labels = [coded.classes[code - 1] for code in coded.codes]
+        require(labels == list(map(str, answers)), "the member's labels")
+        for rows, work in [(1, "One-row calls"), (BATCH, "Rows in 1,000-row calls")]:
             _, best, call = min(trials[rows], key=lambda trial: trial[0])
-            with mlserver(tree, best) as peer:
-                call.wait_for(peer.address)
-                note = f"MLServer, {best.workers} workers, batches of {best.batching or 1}"
-                side_by_side(title, rows, (ours[rows], member), (call, peer), note)
+            with mlserver(peer, best) as served:
+                call.wait_for(served.address)
+                note = f"MLServer, {best}"
+                side_by_side(work, rows, (ours[rows], member), (call, served), note)
         side_by_side("One-row calls", 1, (ours[1], member), (HEALTH, member), "our health check")
 
     starts = []
     for _ in ROUNDS:
         starts.append(first_answer(server("agent-server", "--model", model), ours[1]))
-        starts.append(first_answer(mlserver(tree, SETTINGS[0]), theirs[1][0]))
+        starts.append(first_answer(mlserver(peer, settings[0]), theirs[1][0]))
     seconds, memory = zip(*starts, strict=True)
     note = "MLServer, 0 workers"
     sides = seconds[::2], seconds[1::2]

@@ -1,4 +1,4 @@
-"""One scikit-learn tree in both programs' files, so that the two do exactly the same work."""
+"""Models that give Tutelage and a peer the same work: one tree, or boosted trees of one size."""
 
 import json
 from pathlib import Path
@@ -42,3 +42,10 @@ def as_model_file(tree: DecisionTreeClassifier, columns: list[str]) -> Path:
     path = scratch_file(".json")
     path.write_text(json.dumps(model))
     return path
+
+
+def boosted_size(model: Path) -> tuple[int, int]:
+    """The number of trees in a boosted model's file, and their mean number of leaves."""
+    trees = json.loads(model.read_text())["model"]["boosted"]["trees"]
+    leaves = sum(fork is None for tree in trees for _, fork in tree["nodes"])
+    return len(trees), round(leaves / len(trees))

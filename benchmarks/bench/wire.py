@@ -17,7 +17,7 @@ from .places import ROOT, SCRATCH
 
 PROTOS = [
     ROOT / "proto/tutelage/v1/classify.proto",
-    *(ROOT / "source").rglob("*.proto"),
+    *(ROOT / "crates/source").rglob("*.proto"),
 ]
 
 
@@ -48,15 +48,15 @@ class Call:
         with grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
             return bytes(channel.unary_unary(self.method)(self.request, timeout=10))
 
-    def wait_for(self, address: str) -> bytes:
+    def wait_for(self, address: str, pause: float = 0.01, limit: float = 60) -> bytes:
         """The first answer of a server that is starting."""
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + limit
         while time.monotonic() < deadline:
             try:
                 return self.send(address)
             except grpc.RpcError:
-                time.sleep(0.01)
-        return self.send(address)
+                time.sleep(pause)
+        raise TimeoutError(f"{address} did not answer {self.method} in {limit} s")
 
     def seconds_each(self, address: str, seconds: float) -> float:
         """Under load for about that long. Runs are counted, not timed, so no call is cut off."""
