@@ -6,8 +6,10 @@ use table::Names;
 #[serde(transparent)]
 pub struct Behaviour(pub Vec<ClassBehaviour>);
 
+/// One line of a [`Behaviour`] table.
 #[derive(Debug, Clone, Serialize)]
 pub struct ClassBehaviour {
+    /// The class.
     pub class: String,
     /// Own cases of this class that the member solved.
     pub correct: usize,
@@ -47,32 +49,14 @@ impl Behaviour {
         Self(rows)
     }
 
+    /// The own cases that it was judged on.
     pub fn cases(&self) -> usize {
         self.0.iter().map(|row| row.correct + row.incorrect).sum()
     }
 
+    /// The share of those that it solved.
     pub fn accuracy(&self) -> f64 {
         self.0.iter().map(|row| row.correct).sum::<usize>() as f64 / self.cases().max(1) as f64
-    }
-
-    /// Cohen's kappa: 1 for a member that is always right, 0 for one that might as well guess.
-    /// Cases of a single class cannot tell the two apart, so there it is plain accuracy.
-    pub(crate) fn skill(&self) -> f64 {
-        let by_chance: usize = self
-            .0
-            .iter()
-            .map(|row| (row.correct + row.incorrect) * row.proposed)
-            .sum();
-        let by_chance = by_chance as f64 / (self.cases().max(1) as f64).powi(2);
-        match self
-            .0
-            .iter()
-            .filter(|row| row.correct + row.incorrect > 0)
-            .count()
-        {
-            0 | 1 => self.accuracy(),
-            _ => (self.accuracy() - by_chance) / (1.0 - by_chance),
-        }
     }
 }
 
@@ -90,6 +74,5 @@ mod tests {
         let confidence: Vec<f64> = table.0.iter().map(|row| row.confidence).collect();
         assert_eq!(confidence, [2.0 / 3.0, 0.0, 0.0]);
         assert_eq!((table.0[1].correct, table.0[1].incorrect), (0, 2));
-        assert!((table.skill() - (0.4 - 0.32) / 0.68).abs() < 1e-12);
     }
 }

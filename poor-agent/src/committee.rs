@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use model::Model;
+use model::{DecisionRule, Model};
 use pollster::block_on;
 use table::matching::{self, Comparison, abridged};
 use table::progress::{Cancelled, Progress};
@@ -49,19 +49,21 @@ impl MemberState {
         self.summary.fault.is_none()
     }
 
-    pub fn gives_balanced_labels(&self) -> bool {
-        self.description
-            .as_ref()
-            .is_some_and(|it| it.gives_balanced_labels)
+    /// The labels that it is asked for when these are `wanted`.
+    pub fn labelling(&self, wanted: Labelling) -> Labelling {
+        match &self.description {
+            Some(description) if description.gives_balanced_labels => wanted,
+            _ => Labelling::Usual,
+        }
     }
 
-    /// For each of `classes`, whether this member may answer it.
-    pub fn knows(&self, classes: &Names) -> Vec<bool> {
-        let knows = |class: &String| {
-            self.listed_classes()
-                .is_none_or(|all| all.find(class).is_some())
-        };
-        classes.iter().map(knows).collect()
+    /// Tells the user that its answers fit the own cases no better than chance.
+    pub fn point_out(&mut self, progress: &dyn Progress) -> Result<(), Cancelled> {
+        self.summary.no_better_than_chance = true;
+        progress.note(&format!(
+            "The answers of {} fit your cases no better than chance. It may use other units, or have its classes swapped.",
+            self.summary.name
+        ))
     }
 
     fn listed_classes(&self) -> Option<&Names> {
@@ -99,13 +101,19 @@ impl MemberState {
         }
         self.allowance = budget.map_or(queries, |budget| budget.min(queries));
         self.summary.comparison = comparison;
+        self.summary
+            .fingerprint
+            .clone_from(&description.fingerprint);
         self.description = Some(description);
         Ok(())
     }
 
-    fn leave_out(&mut self, error: SourceError) -> Result<(), Cancelled> {
-        if let SourceError::Cancelled(cancelled) = error {
-            return Err(cancelled);
+    /// A fault puts the member out, but a mistake in how the user set it up stops the run.
+    fn leave_out(&mut self, error: SourceError) -> Result<(), AgentError> {
+        match error {
+            SourceError::Cancelled(cancelled) => return Err(cancelled.into()),
+            _ if error.is_mistake() => return Err(error.into()),
+            _ => {}
         }
         // The summary puts the name beside the fault, so the fault need not repeat it.
         let (text, name) = (error.to_string(), format!("{}: ", self.summary.name));
@@ -132,7 +140,7 @@ pub struct Committee<'a> {
     /// The own classes, whose codes are the first of `classes`.
     pub labels: Option<Labels>,
     pub target: String,
-    /// Every class so far. The list only grows, so codes stay valid.
+    /// The own classes and those that members have given so far. The list only grows, so codes stay valid.
     pub classes: Names,
     pub members: Vec<MemberState>,
     pub settings: &'a Settings,
@@ -150,8 +158,10 @@ impl<'a> Committee<'a> {
         journal: &'a dyn Journal,
         progress: &'a dyn Progress,
     ) -> Result<Self, AgentError> {
-        if own.table().rows() < 2 {
-            return Err(AgentError::TooFewRows(own.table().rows()));
+        let labelled = own.labels().map(|labels| labels.counts().iter().sum());
+        let rows = labelled.unwrap_or(own.table().rows());
+        if rows < 2 {
+            return Err(AgentError::TooFewRows(rows));
         }
         let members = describe(members, own, settings)?;
         let described = || {
@@ -160,21 +170,25 @@ impl<'a> Committee<'a> {
                 .filter_map(|member| member.description.as_ref())
         };
         let schemas: Vec<&Schema> = described().map(|member| &member.schema).collect();
-        let target = match own {
-            Own::Labelled(data) => data.target(),
-            Own::Unlabelled(_) => described()
-                .map(|member| member.target.as_str())
-                .find(|name| !name.is_empty())
-                .unwrap_or("class"),
-        };
-        let classes = own.labels().map(|labels| labels.classes.clone());
+        let mut targets = described().map(|member| member.target.as_str());
+        let target = own.target().or(targets.find(|name| !name.is_empty()));
+        let mut classes = own
+            .labels()
+            .map(|it| it.classes.clone())
+            .unwrap_or_default();
+        if let DecisionRule::Recall { class, .. } = &settings.rule {
+            let mut listed = members.iter().map(MemberState::listed_classes);
+            let may_occur = listed.any(|listed| listed.is_none_or(|all| all.find(class).is_some()));
+            if classes.find(class).is_none() && !may_occur {
+                return Err(AgentError::UnknownClass(class.clone()));
+            }
+            classes = classes.union(&Names::from_iter([class]));
+        }
         let mut committee = Self {
             table: own.table().align(&matching::widened(own.table(), &schemas)),
             labels: own.labels().cloned(),
-            target: target.to_owned(),
-            classes: described().fold(classes.unwrap_or_default(), |all, member| {
-                all.union(&member.classes)
-            }),
+            target: target.unwrap_or("class").to_owned(),
+            classes,
             members,
             settings,
             journal,
@@ -234,7 +248,7 @@ impl<'a> Committee<'a> {
     }
 
     pub fn report_learning(&self) -> Result<(), Cancelled> {
-        self.progress.step(3, 4, "Learning from the answers")
+        self.progress.step(4, 5, "Learning from the answers")
     }
 
     /// Asks all members at once about the first rows, as many as each one's allowance covers, and
@@ -257,11 +271,7 @@ impl<'a> Committee<'a> {
                     let rows = rows
                         .select(|column| member.gets_column[column])
                         .slice(0..count);
-                    let labelling = if member.gives_balanced_labels() {
-                        labelling
-                    } else {
-                        Labelling::Usual
-                    };
+                    let labelling = member.labelling(labelling);
                     (
                         position,
                         count,
@@ -278,7 +288,8 @@ impl<'a> Committee<'a> {
                     if member.listed_classes().is_none() && answers[position].is_empty() {
                         self.match_classes(member, &labels.classes)?;
                     }
-                    self.classes = self.classes.union(&labels.classes);
+                    // A member may list far more classes than it uses.
+                    self.classes = self.classes.union(&labels.compacted().classes);
                     answers[position].extend(labels.align(&self.classes));
                 }
                 Err(error) => {
@@ -291,6 +302,18 @@ impl<'a> Committee<'a> {
         self.check_quorum()
     }
 
+    /// What the members that are still in have said of themselves.
+    pub fn descriptions(&self) -> impl Iterator<Item = &Description> {
+        self.answering()
+            .filter_map(|member| member.description.as_ref())
+    }
+
+    /// For each own column, whether any member gets it.
+    pub fn sent_columns(&self) -> Vec<bool> {
+        let columns = 0..self.table.schema().len();
+        columns.map(|column| self.anyone_gets(column)).collect()
+    }
+
     fn answering(&self) -> impl Iterator<Item = &MemberState> {
         self.members.iter().filter(|member| member.is_in())
     }
@@ -301,8 +324,7 @@ impl<'a> Committee<'a> {
 
     /// A copy must not lean on a column that none of the originals can see.
     fn drop_unseen_columns(&mut self) {
-        let columns = 0..self.table.schema().len();
-        let seen: Vec<bool> = columns.map(|column| self.anyone_gets(column)).collect();
+        let seen = self.sent_columns();
         self.table = self.table.select(|column| seen[column]);
         for member in &mut self.members {
             let mut seen = seen.iter();
@@ -327,7 +349,13 @@ impl<'a> Committee<'a> {
 
     fn check_quorum(&self) -> Result<(), AgentError> {
         let (members, answering) = (self.members.len(), self.answering().count());
-        let needed = self.settings.min_members.unwrap_or(members / 2 + 1).max(1);
+        // Without members the agent learns alone.
+        let needed = self
+            .settings
+            .min_members
+            .unwrap_or(members / 2 + 1)
+            .max(1)
+            .min(members);
         if answering >= needed {
             return Ok(());
         }
@@ -354,6 +382,7 @@ fn describe(
     own: &Own,
     settings: &Settings,
 ) -> Result<Vec<MemberState>, AgentError> {
+    let queries = settings.most_queries(own.table().rows());
     let sendable = sendable(own.table().schema(), &settings.send)?;
     let replies = block_on(join_all(
         members.iter().map(|member| member.source.describe()),
@@ -371,7 +400,7 @@ fn describe(
             error: None,
         };
         match reply {
-            Ok(description) => state.admit(description, own, &sendable, settings.queries)?,
+            Ok(description) => state.admit(description, own, &sendable, queries)?,
             Err(error) => state.leave_out(error)?,
         }
         Ok(state)

@@ -4,6 +4,7 @@ use table::source::SourceError;
 
 /// Why a run ended without a model.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it all")]
 pub enum AgentError {
     #[error("at least 2 usable rows are needed to ask about, and the table has {0}")]
     TooFewRows(usize),
@@ -34,10 +35,18 @@ pub enum AgentError {
         "only a model from the paper's method can be extended, since it keeps a theory for each member"
     )]
     NotExtendable,
-    #[error("your rows are so alike that every mix of them is one of them; add rows that differ")]
-    NoProbes,
-    #[error("the members gave no class for any probe, so there is nothing to copy")]
+    #[error("neither your table nor any member has the class {0:?}")]
+    UnknownClass(String),
+    #[error("the members gave no class for any probe, so there is nothing to learn from")]
     NoAnswers,
+    #[error(
+        "{queries} queries would not fit in memory with so many columns, classes and members; {most} would"
+    )]
+    TooManyQueries { queries: usize, most: usize },
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    #[error(transparent)]
+    Rule(#[from] model::RuleError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     #[error(transparent)]

@@ -27,7 +27,7 @@ fn probing_beats_the_papers_method_and_works_with_the_members_off() {
         (&probe["verdict"], &probe["sent_own_rows"]),
         (&"helped".into(), &false.into())
     );
-    assert!(probe["model"] == "scorecard" || number(&probe["rules"]) <= 64.0);
+    assert!(number(&probe["rules"]) <= 64.0);
     assert!(number(&probe["queries"]) <= 5000.0);
     let (paper_error, probe_error) = (
         1.0 - car.accuracy("paper.json"),
@@ -38,7 +38,7 @@ fn probing_beats_the_papers_method_and_works_with_the_members_off() {
         "{paper_error} {probe_error}"
     );
     let (low, high) = (number(&probe["interval"][0]), number(&probe["interval"][1]));
-    assert!((low..=high).contains(&number(&probe["estimated_accuracy"])));
+    assert!((low..=high).contains(&car.accuracy("probe.json")));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn the_wire_and_the_thread_count_do_not_change_the_model() {
         .map(|file| model::Model::load(file.as_ref()).unwrap())
         .collect();
     let settings = poor_agent::Settings {
-        queries: 600,
+        queries: Some(600),
         ..Default::default()
     };
     let one_thread = rayon::ThreadPoolBuilder::new()
@@ -94,7 +94,7 @@ fn the_wire_and_the_thread_count_do_not_change_the_model() {
         .unwrap();
     let in_process = one_thread.install(|| {
         poor_agent::learn(
-            &poor_agent::Own::Labelled(load(&own)),
+            &poor_agent::Own::labelled(load(&own)),
             &poor_agent::Member::numbered(local),
             &settings,
             &poor_agent::NoJournal,
@@ -127,7 +127,13 @@ fn the_user_can_force_the_form_and_cap_rules_and_queries() {
     let card = car
         .ask(&members, "m.json", &["--student", "scorecard"])
         .json();
-    assert!(card["model"] == "scorecard" && card.get("rules").is_none());
+    assert!(card["model"] == "scorecard" && number(&card["rules"]) > 7.0);
+    let short = ["--student", "scorecard", "--max-rules", "7"];
+    assert!(number(&car.ask(&members, "m.json", &short).json()["rules"]) <= 7.0);
+    let boosted = car
+        .ask(&members, "m.json", &["--student", "boosted"])
+        .json();
+    assert!(boosted["model"] == "boosted" && car.accuracy("m.json") > 0.85);
 }
 
 #[test]

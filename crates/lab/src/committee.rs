@@ -4,42 +4,40 @@ use learners::voting::Committee;
 use learners::{Body, Learner};
 use model::Model;
 use poor_agent::paper::{Aggregate, PaperOptions};
-use poor_agent::{Member, Method, NoJournal, Own, Settings};
-use table::random::seeded;
-use table::{Dataset, split};
+use poor_agent::{Member, Method, Settings};
+use table::Dataset;
 
 use crate::domains::Shipped;
+use crate::parties::{Design, MEMBERS, Parties, without_estimate};
 use crate::study::{Reading, Spread, accuracy, run_all};
 use crate::{LabError, Part, Study};
 
-pub(crate) const MEMBERS: usize = 5;
 const BEST_MEMBERS: usize = 3;
 const LEARNED: &str = "learned theory";
 const PROBING: &str = "probing";
 const FOREST_ALONE: &str = "forest alone";
 
+/// What to run on.
 pub struct Options {
     /// A table to use instead of the paper's, with its name.
     pub data: Option<(String, Dataset)>,
-    /// For `data`: the poor agent's cases, and the most that a member holds.
+    /// For `data`: the poor agent's cases.
     pub own_cases: usize,
+    /// For `data`: the most cases that a member holds.
     pub member_cases: usize,
+    /// How many splits the paper's method runs on.
     pub splits: usize,
     /// How many of the splits also run probing, which takes far longer.
     pub probe_splits: usize,
     /// The points of probing's learning curve, in rising order.
     pub queries: Vec<usize>,
+    /// The source of every random choice.
     pub seed: u64,
 }
 
 /// One row of Table 1.
 struct Setting {
-    name: String,
-    data: Dataset,
-    own_cases: usize,
-    member_cases: usize,
-    /// One row in this many is for testing.
-    test_one_in: usize,
+    design: Design,
     /// Own theory, its multiple answers, learned theory, its multiple answers, and LID alone.
     published: Option<[f64; 5]>,
 }
@@ -61,11 +59,10 @@ fn the_papers_settings() -> Result<Vec<Setting>, LabError> {
         usize,
         [f64; 5],
     )| Setting {
-        name: format!("{name} {own_cases}"),
-        data: data.clone(),
-        own_cases,
-        member_cases: usize::MAX,
-        test_one_in: *test_one_in,
+        design: Design {
+            test_one_in: *test_one_in,
+            ..Design::new(name, data.clone(), own_cases, Learner::Lid)
+        },
         published: Some(published),
     };
     Ok(table_1.map(setting).into())
@@ -83,26 +80,16 @@ pub fn run(options: Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study,
     } = options;
     let settings = match options.data {
         None => the_papers_settings()?,
-        Some((name, data)) => {
-            let needed = (own_cases.saturating_add(2 * MEMBERS)).saturating_mul(5) / 4 + 1;
-            if data.rows() < needed {
-                return Err(LabError::TooFewRows {
-                    rows: data.rows(),
-                    needed,
-                });
-            }
-            vec![Setting {
-                name: format!("{name} {own_cases}"),
-                data,
-                own_cases,
+        Some((name, data)) => vec![Setting {
+            design: Design {
                 member_cases,
-                test_one_in: 5,
-                published: None,
-            }]
-        }
+                ..Design::new(&name, data, own_cases, Learner::Lid)
+            },
+            published: None,
+        }],
     };
     let tick = || progress(settings.len() * (splits + probe_splits));
-    let deal = |setting: usize, split: usize| Parties::deal(&settings[setting], seed, split);
+    let deal = |setting: usize, split: usize| settings[setting].design.deal(seed, split);
     let paper = run_all(settings.len(), splits, &tick, |setting, split| {
         deal(setting, split)?.paper(settings[setting].published)
     })?;
@@ -131,14 +118,15 @@ pub fn run(options: Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study,
     };
     let probing = Part::new(
         "Probing, and learning alone",
-        note(probe_splits),
+        note(probe_splits)
+            + " No party learns a test row's class. Where the queries cover every possible row, as on Car, the members are asked about the test rows too.",
         Spread::Interval,
         &probing,
     );
     let finding = |(index, setting): (usize, &Setting)| {
         let ours = format!(
             "{}: the paper's method scores {:.1}%",
-            setting.name,
+            setting.design.name,
             paper.mean(LEARNED, index)
         );
         let published = setting
@@ -160,7 +148,7 @@ pub fn run(options: Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study,
         findings: settings.iter().enumerate().map(finding).collect(),
         settings: settings
             .iter()
-            .map(|setting| setting.name.clone())
+            .map(|setting| setting.design.name.clone())
             .collect(),
         spent_unit: "queries",
         parts: [paper, future_work, probing]
@@ -170,74 +158,13 @@ pub fn run(options: Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study,
     })
 }
 
-/// One split. Each party holds only the categories and classes that its own rows have.
-struct Parties {
-    test: Dataset,
-    own: Dataset,
-    members: Vec<Model>,
-    seed: u64,
-}
-
 impl Parties {
-    fn deal(setting: &Setting, seed: u64, split: usize) -> Result<Self, LabError> {
-        let data = &setting.data;
-        let test_rows = (data.rows() + setting.test_one_in / 2) / setting.test_one_in;
-        let deal = split::deal(
-            data.rows(),
-            test_rows,
-            setting.own_cases,
-            MEMBERS,
-            &mut seeded(seed, split as u64),
-        );
-        let member = |rows: &Vec<usize>| {
-            Model::fit(
-                Learner::Lid,
-                &data
-                    .take(&rows[..rows.len().min(setting.member_cases)])
-                    .compacted(),
-                seed,
-            )
-        };
-        Ok(Self {
-            test: data.take(&deal.test),
-            own: data.take(&deal.own).compacted(),
-            members: deal.members.iter().map(member).collect::<Result<_, _>>()?,
-            seed: seed.wrapping_add(split as u64),
-        })
-    }
-
-    fn learn(
-        &self,
-        members: &[Model],
-        settings: Settings,
-    ) -> Result<poor_agent::Outcome, LabError> {
+    fn theories(&self, members: &[Member], options: PaperOptions) -> Result<Model, LabError> {
         let settings = Settings {
-            seed: self.seed,
-            ..settings
+            method: Method::Paper(Box::new(options)),
+            ..without_estimate()
         };
-        Ok(poor_agent::learn(
-            &Own::Labelled(self.own.clone()),
-            &Member::numbered(members.iter().cloned()),
-            &settings,
-            &NoJournal,
-            &table::progress::Silent,
-        )?)
-    }
-
-    fn theories(&self, members: &[Model], options: PaperOptions) -> Result<Model, LabError> {
-        let method = Method::Paper(Box::new(PaperOptions {
-            skip_estimate: true,
-            ..options
-        }));
-        Ok(self
-            .learn(
-                members,
-                Settings {
-                    method,
-                    ..Settings::default()
-                },
-            )?
-            .model)
+        Ok(self.learn(members, settings)?.model)
     }
 
     fn paper(&self, published: Option<[f64; 5]>) -> Result<Vec<Reading>, LabError> {
@@ -362,7 +289,8 @@ impl Parties {
             let outcome = self.learn(
                 &self.members,
                 Settings {
-                    queries,
+                    queries: Some(queries),
+                    estimate: curve.last() == Some(&queries),
                     ..Settings::default()
                 },
             )?;

@@ -16,12 +16,14 @@ pub enum Shipped {
     Soybean,
     Spambase,
     BreastCancer,
+    Credit,
 }
 
 impl Shipped {
     pub fn load(self) -> Result<Dataset, LabError> {
         let (name, bytes): (&str, &[u8]) = match self {
             Self::Car => ("car.csv", include_bytes!("../../../data/car.csv")),
+            Self::Credit => ("credit.csv", include_bytes!("../../../data/credit.csv")),
             Self::Soybean => ("soybean.csv", include_bytes!("../../../data/soybean.csv")),
             Self::Spambase => ("spambase.csv", include_bytes!("../../../data/spambase.csv")),
             Self::BreastCancer => (

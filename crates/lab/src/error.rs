@@ -4,7 +4,15 @@ use std::path::PathBuf;
 pub enum LabError {
     #[error("{rows} rows with a class are too few: the experiment needs at least {needed}")]
     TooFewRows { rows: usize, needed: usize },
-    #[error("cannot write {path}: {cause}. Choose another folder with --out")]
+    #[error("the table has no column {0:?} to take the sites from")]
+    NoSiteColumn(String),
+    #[error(
+        "the experiment needs two sites or more, and {needed} rows with a class in one of them"
+    )]
+    SitesTooSmall { needed: usize },
+    #[error(transparent)]
+    Rule(#[from] model::RuleError),
+    #[error("cannot write {path}: {cause}")]
     Write {
         path: PathBuf,
         cause: std::io::Error,

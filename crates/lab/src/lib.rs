@@ -3,10 +3,13 @@
 //! The experiments run both protocols' own logic in this process. The demo runs it against real
 //! server processes.
 
+pub mod ablation;
 pub mod committee;
 pub mod demo;
 mod domains;
 mod error;
+mod parties;
+pub mod sites;
 mod study;
 pub mod teaching;
 

@@ -229,6 +229,8 @@ impl Study {
             let grid = Grid::new(self.header(), self.rows(part).into_iter().map(cells));
             Section::new(&part.heading, [Block::text(&part.note), Block::Grid(grid)])
         };
+        let mut measures = self.parts.iter().flat_map(|part| &part.measures);
+        let has_curves = measures.any(|measure| measure.spent.is_some());
         let curves = (0..self.settings.len()).flat_map(|setting| {
             [
                 Block::Subheading(self.settings[setting].clone()),
@@ -239,7 +241,12 @@ impl Study {
         Page {
             title: self.title.clone(),
             answer: self.findings.clone(),
-            sections: self.parts.iter().map(section).chain([curves]).collect(),
+            sections: self
+                .parts
+                .iter()
+                .map(section)
+                .chain(has_curves.then_some(curves))
+                .collect(),
         }
     }
 
@@ -287,12 +294,12 @@ pub(crate) fn accuracy(model: &model::Model, test: &table::Dataset) -> f64 {
 }
 
 /// Makes `runs` runs of each of `settings` settings in parallel, and tells `progress` how many are done.
-pub(crate) fn run_all(
+pub(crate) fn run_all<T: Send>(
     settings: usize,
     runs: usize,
     progress: &(dyn Fn() + Sync),
-    run: impl Fn(usize, usize) -> Result<Vec<Reading>, crate::LabError> + Sync,
-) -> Result<Vec<Vec<Vec<Reading>>>, crate::LabError> {
+    run: impl Fn(usize, usize) -> Result<T, crate::LabError> + Sync,
+) -> Result<Vec<Vec<T>>, crate::LabError> {
     use rayon::prelude::*;
     let of_setting = |setting| {
         (0..runs)

@@ -27,11 +27,29 @@ impl HeldOut<Table> {
     /// The `candidates` that equal no row of the `used` tables, or `None` if that leaves none,
     /// as when a small space has been asked in full. All must have the same schema.
     pub fn apart_from(candidates: &Table, used: &[&Table]) -> Option<Self> {
-        let keys = |table: &&Table| (0..table.rows()).map(|row| table.row_key(row)).collect();
-        let used: HashSet<Vec<u64>> = used.iter().flat_map::<Vec<_>, _>(keys).collect();
-        let unseen = (0..candidates.rows()).filter(|&row| !used.contains(&candidates.row_key(row)));
-        let unseen: Vec<usize> = unseen.collect();
+        let mut unseen: Vec<usize> = (0..candidates.rows()).collect();
+        for used in used {
+            unseen = HeldOut::among(candidates, unseen, used).0;
+        }
         (!unseen.is_empty()).then(|| Self(candidates.take(&unseen)))
+    }
+}
+
+impl HeldOut<Vec<usize>> {
+    /// Those of the `positions` in `table` whose row equals no `used` one.
+    pub fn among(table: &Table, mut positions: Vec<usize>, used: &Table) -> Self {
+        let used: HashSet<Vec<u64>> = (0..used.rows()).map(|row| used.row_key(row)).collect();
+        positions.retain(|&row| !used.contains(&table.row_key(row)));
+        Self(positions)
+    }
+}
+
+impl<T> HeldOut<Vec<(usize, T)>> {
+    /// The answers about rows that were kept from some other choice as well.
+    pub fn within(mut self, others: &HeldOut<Vec<usize>>) -> Self {
+        let others: HashSet<&usize> = others.iter().collect();
+        self.0.retain(|(row, _)| others.contains(row));
+        self
     }
 }
 
@@ -76,14 +94,31 @@ impl Folds {
         data: &Dataset,
         answer: impl Fn(&Dataset, &Table) -> Result<Vec<T>, E> + Sync,
     ) -> Result<HeldOut<Vec<T>>, E> {
+        let all = self.validate(data, self.count, |training, _, test| answer(training, test))?;
+        Ok(HeldOut(all.0.into_iter().map(|(_, each)| each).collect()))
+    }
+
+    /// The same for the first `folds` folds only, with each answer beside its row's position.
+    /// `answer` is also given the positions of the rows that it may learn from.
+    pub fn validate<T: Send, E: Send>(
+        &self,
+        data: &Dataset,
+        folds: usize,
+        answer: impl Fn(&Dataset, &[usize], &Table) -> Result<Vec<T>, E> + Sync,
+    ) -> Result<HeldOut<Vec<(usize, T)>>, E> {
         let of_fold = |fold| {
             let (training, test) = self.sides(fold);
-            Ok(answer(&data.take(&training), &data.table().take(&test))?.into_iter())
+            let answers = answer(&data.take(&training), &training, &data.table().take(&test))?;
+            Ok(test.into_iter().zip(answers))
         };
-        let answers: Vec<Result<_, E>> = (0..self.count).into_par_iter().map(of_fold).collect();
-        let mut answers = answers.into_iter().collect::<Result<Vec<_>, E>>()?;
-        let in_order = self.fold_of.iter().filter_map(|&fold| answers[fold].next());
-        Ok(HeldOut(in_order.collect()))
+        let by_fold: Vec<Result<_, E>> = (0..folds.min(self.count))
+            .into_par_iter()
+            .map(of_fold)
+            .collect();
+        let by_fold = by_fold.into_iter().collect::<Result<Vec<_>, E>>()?;
+        let mut answers: Vec<(usize, T)> = by_fold.into_iter().flatten().collect();
+        answers.sort_by_key(|(row, _)| *row);
+        Ok(HeldOut(answers))
     }
 
     /// The rows of `data` outside its first fold, and that fold as a test set.

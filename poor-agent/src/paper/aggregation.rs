@@ -4,15 +4,17 @@ use learners::indie;
 use learners::voting::Aggregation;
 use table::random::seeded;
 
-use super::Evidence;
+use super::{Evidence, FOLDS};
 use crate::AgentError;
-use crate::estimate::Folds;
+use table::holdout::Folds;
 
+/// How the theories' votes are settled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Aggregate {
     /// The paper's three steps: unanimity, majority, then confidence.
     #[default]
     Majority,
+    /// Summed confidence alone.
     Confidence,
     /// Learns what each theory's proposal says about the true class.
     Combiner,
@@ -34,19 +36,22 @@ impl Aggregate {
         let classes = cases.classes().len();
         // A theory is never wrong about its own cases, so both learn from held-out proposals.
         let proposals = || {
-            Folds::new(&cases, &mut seeded(seed, 2)).held_out(|learn_from, held_out| {
+            let folds = Folds::new(&cases, FOLDS, &mut seeded(seed, 2));
+            let held_out = folds.validate(&cases, FOLDS, |_, learn_from, problems| {
                 let learn_from: Vec<usize> = learn_from.iter().map(|&case| rows[case]).collect();
-                let problems = cases.table().take(held_out);
                 let covering: Vec<_> = evidence
                     .voters(&learn_from)
                     .iter()
-                    .map(|voter| voter.theory.covering(&problems))
+                    .map(|voter| voter.theory.covering(problems))
                     .collect();
                 let of_case = |case: usize| -> Proposals {
                     covering.iter().map(|voter| voter[case].clone()).collect()
                 };
-                Ok::<_, AgentError>((0..held_out.len()).map(of_case).collect())
-            })
+                Ok::<_, AgentError>((0..problems.rows()).map(of_case).collect())
+            })?;
+            Ok::<Vec<Proposals>, AgentError>(
+                held_out.iter().map(|(_, each)| each.clone()).collect(),
+            )
         };
         Ok(match self {
             Self::Majority => Aggregation::Majority,

@@ -10,19 +10,23 @@ use table::random::{permutation, seeded};
 use table::source::Labelling;
 use table::{Dataset, Labels, Table, UNKNOWN};
 
+use crate::alone::OwnModel;
 use crate::committee::Committee;
-use crate::estimate::Folds;
-use crate::{AgentError, Behaviour, Outcome, Summary, alone};
+use crate::estimate::{Answer, Predictions};
+use crate::{AgentError, Behaviour, Outcome, Summary};
+use table::holdout::{Folds, HeldOut};
 
 pub use aggregation::Aggregate;
 
+const FOLDS: usize = 5;
 const OWN_VOTER: &str = "own cases";
 /// With `best`, the share of the own cases that every member is asked before the choice.
-const AUDITION_SHARE: usize = 3;
+const SELECTION_SHARE: usize = 3;
 
 /// The paper's future work. The defaults are the paper itself.
 #[derive(Debug, Clone, Default)]
 pub struct PaperOptions {
+    /// How the theories' votes are settled.
     pub aggregate: Aggregate,
     /// Lets the theory of the own cases vote beside the members'.
     pub own_voter: bool,
@@ -30,8 +34,6 @@ pub struct PaperOptions {
     pub best: Option<usize>,
     /// A model from an earlier run, whose theories are kept beside the new members'.
     pub extend: Option<Model>,
-    /// Saves the work of cross-validation for a caller that has test rows.
-    pub skip_estimate: bool,
 }
 
 /// The own cases in the order that they are sent.
@@ -51,7 +53,7 @@ pub(crate) fn first_round(
 ) -> Result<Table, AgentError> {
     let cases = shuffled_cases(committee)?;
     let rows = if options.best.is_some() {
-        cases.rows().div_ceil(AUDITION_SHARE)
+        cases.rows().div_ceil(SELECTION_SHARE)
     } else {
         cases.rows()
     };
@@ -81,7 +83,7 @@ pub(crate) fn learn(
         };
         cases = Dataset::new(cases.table().align(saved.schema()), cases.target(), labels)?;
     }
-    let mut witnesses = Vec::new();
+    let mut heard = Vec::new();
     for (member, codes) in committee.members.iter_mut().zip(answers) {
         let answers = Labels {
             classes: committee.classes.clone(),
@@ -91,15 +93,15 @@ pub(crate) fn learn(
         if !answers.is_empty() {
             let pairs = cases.codes().iter().copied().zip(answers.iter().copied());
             member.summary.behaviour = Some(Behaviour::new(cases.classes(), pairs));
-            witnesses.push((member.summary.name.clone(), answers));
+            heard.push((member.summary.name.clone(), answers));
         }
     }
     if options.own_voter {
-        witnesses.push((OWN_VOTER.to_owned(), cases.codes().to_vec()));
+        heard.push((OWN_VOTER.to_owned(), cases.codes().to_vec()));
     }
     let evidence = Evidence {
         cases: &cases,
-        witnesses,
+        answers: heard,
         kept,
     };
     let seed = committee.settings.seed;
@@ -110,22 +112,32 @@ pub(crate) fn learn(
         })
     };
     let all: Vec<usize> = (0..cases.rows()).collect();
-    let model = Model::new(Body::Committee(committee_from(&all)?), &cases);
-
     let settings = committee.settings;
+    let finished = |theories, cases: &Dataset| {
+        Model::new(Body::Committee(theories), cases).with_rule(&settings.rule)
+    };
+    let model = finished(committee_from(&all)?, &cases)?;
+
     let mut summary = Summary::new(committee, &model);
-    if !options.skip_estimate && options.extend.is_none() {
-        let folds = Folds::new(&cases, &mut seeded(seed, 1));
-        let asking = folds.held_out(|learn_from, held_out| {
-            let tied = committee_from(learn_from)?.candidates(&cases.table().take(held_out));
-            Ok::<_, AgentError>(
-                tied.iter()
-                    .zip(held_out)
-                    .map(|(tied, &case)| *tied == [cases.codes()[case]])
-                    .collect(),
-            )
+    let folds = Folds::new(&cases, FOLDS, &mut seeded(seed, 1));
+    if settings.estimate && options.extend.is_none() && folds.count() > 1 {
+        let held_out = folds.validate(&cases, FOLDS, |training, positions, test| {
+            let theories = finished(committee_from(positions)?, training)?;
+            let asking = Answer::each(&theories.probabilities(test), theories.predict(test).codes);
+            let alone = OwnModel::fit(training, seed).probabilities(test);
+            let alone = Answer::each(&alone, theories.decision().labels(&alone));
+            Ok::<_, AgentError>(asking.into_iter().zip(alone).collect())
         })?;
-        summary.judge(&asking, &alone::held_out(&cases, &folds, settings)?);
+        // The cases on which the best members were chosen cannot also judge that choice.
+        let chosen_on = options
+            .best
+            .map_or(0, |_| cases.rows().div_ceil(SELECTION_SHARE));
+        let others = (chosen_on..cases.rows()).collect();
+        let others = HeldOut::among(cases.table(), others, &cases.table().slice(0..chosen_on));
+        let held_out = held_out.within(&others);
+        let asking = Predictions::new(&cases, &held_out, |(asking, _)| asking);
+        let alone = Predictions::new(&cases, &held_out, |(_, alone)| alone);
+        summary.judge(asking, &alone, Predictions::mistakes);
     }
     Ok(Outcome { model, summary })
 }
@@ -177,7 +189,7 @@ fn saved_voters(model: &Model) -> Result<Vec<Voter>, AgentError> {
 struct Evidence<'a> {
     cases: &'a Dataset,
     /// Each voter's name and its answers to the first cases.
-    witnesses: Vec<(String, Vec<u32>)>,
+    answers: Vec<(String, Vec<u32>)>,
     kept: Vec<Voter>,
 }
 
@@ -185,8 +197,7 @@ impl Evidence<'_> {
     /// The learning phase on the given cases. A new theory replaces a kept one of the same name.
     fn voters(&self, rows: &[usize]) -> Vec<Voter> {
         let classes = self.cases.classes();
-        let is_replaced =
-            |voter: &Voter| self.witnesses.iter().any(|(name, _)| *name == voter.name);
+        let is_replaced = |voter: &Voter| self.answers.iter().any(|(name, _)| *name == voter.name);
         let mut voters: Vec<Voter> = self
             .kept
             .iter()
@@ -196,7 +207,7 @@ impl Evidence<'_> {
         voters
             .iter_mut()
             .for_each(|voter| voter.confidence.resize(classes.len(), 0.0));
-        for (name, answers) in &self.witnesses {
+        for (name, answers) in &self.answers {
             let asked: Vec<usize> = rows
                 .iter()
                 .copied()

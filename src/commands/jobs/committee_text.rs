@@ -81,6 +81,8 @@ pub fn model(summary: &Summary) -> String {
     match (summary.model, summary.rules) {
         ("tree", Some(1)) => "a tree of one rule".to_owned(),
         ("tree", Some(rules)) => format!("a tree of {rules} rules"),
+        ("scorecard", Some(lines)) => format!("a scorecard of {lines} lines"),
+        ("boosted", _) => "boosted trees".to_owned(),
         (_, Some(rules)) => format!("voting theories with {rules} rules"),
         (kind, None) => format!("a {kind}"),
     }

@@ -14,6 +14,34 @@ use crate::terminal::{Progress, grid};
 
 #[derive(Subcommand)]
 pub enum Experiment {
+    /// What a small site gains by asking, beside learning alone and pooling everyone's rows
+    #[command(after_help = "Examples:\n  tutelage experiment sites\n  \
+        tutelage experiment sites --data mine.csv --site hospital --own 80")]
+    Sites {
+        /// The column that says which site holds each row [default: a column named "site", or else
+        /// five members dealt at random]
+        #[arg(long, value_name = "COLUMN", requires = "data")]
+        site: Option<String>,
+        /// The poor agent's cases
+        #[arg(long, value_name = "ROWS", default_value_t = 100, value_parser = count(2..=MAX_ROWS))]
+        own: usize,
+        /// The most cases that a member holds
+        #[arg(long, value_name = "ROWS", default_value_t = 1_000, value_parser = count(1..=MAX_ROWS))]
+        member_rows: usize,
+        /// The random splits to average over; the sites take turns as the poor agent's
+        #[arg(long, value_name = "N", default_value_t = 12, value_parser = count(1..=10_000))]
+        splits: usize,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// What each part and constant of the two default methods earns
+    Ablation {
+        /// The random splits to average over
+        #[arg(long, value_name = "N", default_value_t = 4, value_parser = count(1..=10_000))]
+        splits: usize,
+        #[command(flatten)]
+        common: Common,
+    },
     /// Puertas & Armengol's Table 1, their future work, and probing
     #[command(
         after_help = "Examples:\n  tutelage experiment committee --probe-splits 20\n  \
@@ -60,9 +88,11 @@ pub enum Experiment {
 
 #[derive(Args)]
 pub struct Common {
-    /// Your own table, in place of the paper's data
+    /// Your own table, in place of the shipped ones
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
+    #[arg(skip)]
+    keep: Option<String>,
     #[command(flatten)]
     outputs: Outputs,
     #[command(flatten)]
@@ -73,6 +103,32 @@ impl Experiment {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         let seed = global.seed;
         match self {
+            Self::Sites {
+                site,
+                own,
+                member_rows,
+                splits,
+                mut common,
+            } => {
+                // Site names often look like identifiers.
+                common.keep = site.clone();
+                common.run(global, |data, progress| {
+                    let names = data.as_ref().map(|(_, data)| data.table().schema().names());
+                    let usual = names.and_then(|names| names.name(names.find("site")?));
+                    let options = lab::sites::Options {
+                        site_column: site.or(usual.map(str::to_owned)),
+                        data,
+                        own_cases: own,
+                        member_cases: member_rows,
+                        splits,
+                        seed,
+                    };
+                    lab::sites::run(options, progress)
+                })
+            }
+            Self::Ablation { splits, common } => common.run(global, |data, progress| {
+                lab::ablation::run(data, splits, seed, progress)
+            }),
             Self::Committee {
                 splits,
                 probe_splits,
@@ -129,10 +185,9 @@ impl Common {
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned();
-            anyhow::Ok((
-                name,
-                data::load(path, &self.reading.read_options())?.dataset()?,
-            ))
+            let mut options = self.reading.read_options();
+            options.keep.extend(self.keep.clone());
+            anyhow::Ok((name, data::load(path, &options)?.dataset()?))
         };
         let data = self.data.as_ref().map(load).transpose()?;
         let (progress, done) = (Progress::new(), AtomicUsize::new(0));

@@ -13,6 +13,7 @@ use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, committee_text, count};
 use crate::commands::{Global, WrongUsage};
 use crate::options::data::{self, DataOptions};
+use crate::options::decision::DecisionArgs;
 use crate::options::dial::DialArgs;
 use crate::terminal::Progress;
 
@@ -39,10 +40,17 @@ pub struct PoorAgent {
     out: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t = Method::Probe)]
     method: Method,
-    /// The most rows to ask each member about
-    #[arg(long, value_name = "ROWS", default_value_t = 5_000, value_parser = count(1..=MAX_ROWS))]
-    queries: usize,
-    /// The most leaves that a tree from probing may have
+    /// The most rows to ask each member about [default: 5000, and with --real-rows your own as well]
+    #[arg(long, value_name = "ROWS", value_parser = count(1..=MAX_ROWS))]
+    queries: Option<usize>,
+    /// Also send the rows of --data themselves, without their classes: for your own black box or a
+    /// trusted partner
+    #[arg(long)]
+    real_rows: bool,
+    /// List this many of the rows without a class that are most worth labelling next
+    #[arg(long, value_name = "N", conflicts_with = "unlabelled", value_parser = count(1..=MAX_ROWS))]
+    label_next: Option<usize>,
+    /// The most leaves of a tree, or lines of a scorecard, that probing ends in
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = count(1..=10_000))]
     max_rules: usize,
     /// The kind of model that probing ends in
@@ -60,6 +68,8 @@ pub struct PoorAgent {
     /// Print the rows that the first round would send, and send none
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    decision: DecisionArgs,
     #[command(flatten)]
     paper: PaperArgs,
     #[command(flatten)]
@@ -80,10 +90,14 @@ enum Method {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Form {
-    /// Whichever your own cases support
+    /// The smallest tree or scorecard that is about as good as the best
     Auto,
+    /// Rules of the form "if this and that, then this class"
     Tree,
+    /// Points to add up
     Scorecard,
+    /// The most accurate model, which is not readable
+    Boosted,
 }
 
 #[derive(Args)]
@@ -140,10 +154,14 @@ impl PoorAgent {
             Target::Last
         };
         let loaded = data::load(&self.data, &self.reading.read_options_or(target))?;
-        let own = if self.unlabelled {
-            Own::Unlabelled(loaded.table().clone())
-        } else {
-            Own::Labelled(loaded.dataset()?)
+        let table = loaded.table().clone();
+        let own = match loaded.target().zip(loaded.labels()) {
+            Some((target, labels)) if !self.unlabelled => {
+                // This names the file if no row has a class.
+                loaded.dataset()?;
+                Own::new(table, target, labels.clone())
+            }
+            _ => Own::unlabelled(table),
         };
 
         let session = Session::new(self.dial.options());
@@ -156,8 +174,9 @@ impl PoorAgent {
             return outputs::dry_run(global, "queries", &rows, None);
         };
         let state = self.state.as_deref();
-        let outcome =
+        let mut outcome =
             jobs::committee::learn(&session, &own, &members, &settings, state, &progress)?;
+        outcome.model = outcome.model.with_conventions(loaded.conventions().clone());
         outcome.model.save(&out)?;
         drop(progress);
 
@@ -197,6 +216,7 @@ impl PoorAgent {
             Method::Paper if self.student != Form::Auto => {
                 Some("the paper's method always ends in theories; drop --method paper or --student")
             }
+            Method::Paper if self.label_next.is_some() => Some("--label-next needs --method probe"),
             _ => None,
         };
         if let Some(message) = wrong {
@@ -214,7 +234,6 @@ impl PoorAgent {
                 own_voter: own_vote,
                 best,
                 extend: extend.as_deref().map(Model::load).transpose()?,
-                skip_estimate: false,
             })),
         };
         Ok(Settings {
@@ -225,11 +244,16 @@ impl PoorAgent {
                 Form::Auto => Student::Auto,
                 Form::Tree => Student::Tree,
                 Form::Scorecard => Student::Scorecard,
+                Form::Boosted => Student::Boosted,
             },
+            rule: self.decision.rule().unwrap_or_default(),
+            real_rows: self.real_rows,
+            label_next: self.label_next.unwrap_or(0),
             send: self.send.clone(),
             min_members: self.min_members,
             curve: self.outputs.report.is_some(),
             seed: global.seed,
+            ..Settings::default()
         })
     }
 }

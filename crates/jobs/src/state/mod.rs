@@ -152,7 +152,11 @@ fn plan_key(rows: &Table, settings: &Settings) -> Digest {
     let is_paper = matches!(settings.method, Method::Paper(_));
     let job = format!(
         "{:?} {is_paper}",
-        (settings.queries, &settings.send, settings.seed)
+        (
+            settings.most_queries(rows.rows()),
+            &settings.send,
+            settings.seed
+        )
     );
     Sha256::new_with_prefix(job)
         .chain_update(digests(rows).as_flattened())
@@ -168,6 +172,9 @@ fn rounds_key(plan_key: &Digest, own: &Own, settings: &Settings) -> Digest {
         max_rules: usual.max_rules,
         student: usual.student,
         min_members: usual.min_members,
+        rule: usual.rule,
+        label_next: usual.label_next,
+        estimate: usual.estimate,
         curve: usual.curve,
         ..settings.clone()
     };

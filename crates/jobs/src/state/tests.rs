@@ -89,7 +89,7 @@ fn cases() -> Dataset {
 
 fn settings() -> Settings {
     Settings {
-        queries: 800,
+        queries: Some(800),
         min_members: Some(1),
         ..Settings::default()
     }
@@ -100,7 +100,7 @@ fn learn(members: &[&Member], state: Option<&Path>) -> String {
     let members: Vec<Member> = members.iter().copied().cloned().collect();
     let (session, own) = (
         Session::new(Default::default()),
-        Own::Unlabelled(cases().table().clone()),
+        Own::unlabelled(cases().table().clone()),
     );
     let outcome = crate::committee::learn(&session, &own, &members, &settings(), state, &Silent);
     outcome.unwrap().model.fingerprint().to_owned()
@@ -143,7 +143,7 @@ fn a_foreign_model_that_was_replaced_is_noticed() {
 #[test]
 fn a_version_1_file_keeps_its_plan_and_its_answers_as_usual_ones() {
     let folder = tempfile::tempdir().unwrap();
-    let (own, rows) = (Own::Labelled(cases()), cases().table().slice(0..1));
+    let (own, rows) = (Own::labelled(cases()), cases().table().slice(0..1));
     // The digests are worked out here as version 1 did, so that a change in their form fails.
     let digest_of = |cells: [String; 3]| {
         let header = Sha256::new_with_prefix(r#"["x","y","z"]"#);

@@ -14,8 +14,8 @@ use table::random::seeded;
 use table::{Dataset, split};
 
 use crate::LabError;
-use crate::committee::MEMBERS;
 use crate::domains::{Concept, Shipped};
+use crate::parties::MEMBERS;
 use crate::study::accuracy;
 use server::Server;
 
@@ -104,7 +104,7 @@ impl Stage<'_> {
             };
             let outcome = jobs::committee::learn(
                 self.session,
-                &Own::Labelled(own.clone()),
+                &Own::labelled(own.clone()),
                 &members,
                 &settings,
                 None,

@@ -1,0 +1,264 @@
+//! The rounds of questions.
+//!
+//! The first round is drawn from a coarse summary of the own rows, without their classes. Each
+//! later round is drawn from a summary of the earlier probes, class by class as the members
+//! labelled them, and so moves towards each class wherever it lies. No question therefore says
+//! more about the own rows than that first summary does.
+
+use synthetic::disclosure::{self, Membership};
+use synthetic::{Seen, Summary, private_random};
+use table::random::{Random, permutation, seeded};
+use table::source::Labelling;
+use table::{Labels, Names, Schema, Table, UNKNOWN};
+
+use super::Params;
+use super::consensus::Consensus;
+use crate::committee::Committee;
+use crate::{AgentError, QUERIES};
+
+/// A probe has a cell for each column, class and member. So many take a few gigabytes to learn from.
+const MOST_CELLS: usize = 50_000_000;
+
+/// The probes, and what the members said.
+#[derive(Clone)]
+pub struct Evidence {
+    /// In the schema that the model will have, which lists no rare category of the own rows.
+    pub probes: Table,
+    /// How many of the first probes are own rows.
+    pub real_rows: usize,
+    /// Whether the probes hold every row that the columns allow.
+    pub is_whole_space: bool,
+    /// Each member's answers to the first probes, as far as its budget went.
+    pub answers: Vec<Vec<u32>>,
+    /// By member, whether those are balanced labels.
+    pub is_balanced: Vec<bool>,
+    /// The classes that occur among the own cases or the answers, sorted.
+    pub classes: Names,
+}
+
+impl Evidence {
+    /// The evidence had the run stopped after `count` probes.
+    pub fn first(&self, count: usize) -> Self {
+        let first = |answers: &Vec<u32>| answers[..count.min(answers.len())].to_vec();
+        Self {
+            probes: self.probes.slice(0..count),
+            real_rows: self.real_rows.min(count),
+            is_whole_space: false,
+            answers: self.answers.iter().map(first).collect(),
+            is_balanced: self.is_balanced.clone(),
+            classes: self.classes.clone(),
+        }
+    }
+
+    /// How much each probe counts. A real row shows where the model will be used.
+    pub fn weights(&self, params: &Params) -> Vec<f64> {
+        let mut weights = vec![params.x("real", 8.0); self.real_rows];
+        weights.resize(self.probes.rows(), 1.0);
+        weights
+    }
+}
+
+/// Whether a copy keeps this probe for measuring agreement. It then steers no later round.
+pub fn is_test_probe(probe: usize) -> bool {
+    probe % 8 == 7
+}
+
+/// What the questions could tell a member about who is in the own table.
+pub fn disclosure(committee: &Committee) -> Option<Membership> {
+    let (settings, is_sent) = (committee.settings, committee.sent_columns());
+    let sent = committee.table.select(|column| is_sent[column]);
+    let listed = listed(committee);
+    let summarise = |half: &[usize]| Summary::of_listed(&sent.take(half), &listed);
+    disclosure::of_sending(&sent, settings.real_rows, settings.seed, summarise)
+}
+
+/// The members' columns, whose categories are no secret.
+fn listed<'a>(committee: &'a Committee) -> Vec<&'a Schema> {
+    committee
+        .descriptions()
+        .map(|member| &member.schema)
+        .collect()
+}
+
+/// A run's questions, as they are drawn.
+pub struct Acquisition {
+    summary: Summary,
+    /// The own rows that go out first, if the user allows that.
+    real_rows: Table,
+    first_round: Table,
+    is_whole_space: bool,
+    /// The synthetic probes in all.
+    queries: usize,
+    seen: Seen,
+    random: Random,
+}
+
+impl Acquisition {
+    /// Draws the first round.
+    pub fn begin(committee: &Committee) -> Result<Self, AgentError> {
+        let (own, settings) = (&committee.table, committee.settings);
+        let params = &settings.params;
+        let mut random = private_random(own, settings.seed, 0);
+        let mut order = permutation(if settings.real_rows { own.rows() } else { 0 }, &mut random);
+        order.truncate(committee.allowance());
+        let queries = committee.allowance() - order.len();
+        let most =
+            MOST_CELLS / (own.schema().len() + committee.classes.len() + committee.members.len());
+        if queries > most.max(QUERIES) {
+            return Err(AgentError::TooManyQueries { queries, most });
+        }
+        let summary = if params.x("leak", 0.0) > 0.0 {
+            Summary::fine(
+                own,
+                &Labels {
+                    classes: Names::from_iter(["a"]),
+                    codes: vec![0; own.rows()],
+                },
+                None,
+            )
+        } else {
+            Summary::of_listed(own, &listed(committee))
+        };
+        let mut seen = Seen::default();
+        let whole_space = summary.whole_space(queries);
+        let is_whole_space = whole_space.is_some();
+        // A member whose budget runs out should still get a fair sample. The space says nothing
+        // about the own rows, so its order need be no secret.
+        let shuffled =
+            |space: Table| space.take(&permutation(space.rows(), &mut seeded(settings.seed, 0)));
+        let first_round = whole_space.map(shuffled).unwrap_or_else(|| {
+            let count = queries.div_ceil(params.rounds.max(1));
+            let wide = (count as f64 * params.wide_share) as usize;
+            let mut rows = summary.draw_distinct(count - wide, &mut seen, &mut random);
+            let widened = summary.widened(params.x("wcell", 0.5), params.x("reach", 1.0));
+            rows.append(&widened.draw_distinct(wide, &mut seen, &mut random));
+            rows.take(&permutation(rows.rows(), &mut random))
+        });
+        Ok(Self {
+            summary,
+            real_rows: own.take(&order),
+            first_round,
+            is_whole_space,
+            queries,
+            seen,
+            random,
+        })
+    }
+
+    /// What goes out before any answer has come.
+    pub fn first_questions(&self) -> Table {
+        let mut rows = self.real_rows.clone();
+        rows.append(&self.first_round);
+        rows
+    }
+
+    /// Asks every round.
+    pub fn complete(
+        mut self,
+        committee: &mut Committee,
+        labelling: Labelling,
+    ) -> Result<Evidence, AgentError> {
+        let params = &committee.settings.params;
+        let rounds = if self.is_whole_space {
+            1
+        } else {
+            params.rounds.max(1)
+        };
+        let mut answers = vec![Vec::new(); committee.members.len()];
+        let mut probes = self.real_rows.align(self.summary.schema());
+        for round in 1..=rounds {
+            let drawn = match round {
+                1 => self.first_round.clone(),
+                _ if committee.allowance() == 0 => break,
+                _ => {
+                    let left = (self.queries + self.real_rows.rows()).saturating_sub(probes.rows());
+                    let count = left.div_ceil(rounds + 1 - round);
+                    self.next_round(committee, &probes, &answers, count)
+                }
+            };
+            let drawn = committee.journal.recall_or_record(round, drawn)?;
+            let mut rows = self
+                .real_rows
+                .slice(0..if round == 1 { probes.rows() } else { 0 });
+            rows.append(&drawn);
+            if rows.rows() > 0 {
+                committee.report_round(round, rounds, &rows)?;
+                committee.ask(&rows, labelling, &mut answers)?;
+            }
+            probes.append(&drawn);
+        }
+        let is_copy = committee.labels.is_none();
+        if is_copy && answers.iter().flatten().all(|&answer| answer == UNKNOWN) {
+            return Err(AgentError::NoAnswers);
+        }
+        let classes = committee.classes.sorted();
+        let codes = committee.classes.codes_in(&classes);
+        let recoded = |answers: &Vec<u32>| table::recode(answers, &codes, UNKNOWN);
+        Ok(Evidence {
+            probes,
+            real_rows: self.real_rows.rows(),
+            is_whole_space: self.is_whole_space,
+            answers: answers.iter().map(recoded).collect(),
+            is_balanced: committee
+                .members
+                .iter()
+                .map(|it| it.labelling(labelling) == Labelling::Balanced)
+                .collect(),
+            classes,
+        })
+    }
+
+    /// Draws each class equally often, from the probes that the members put in it.
+    fn next_round(
+        &mut self,
+        committee: &Committee,
+        probes: &Table,
+        answers: &[Vec<u32>],
+        count: usize,
+    ) -> Table {
+        let (params, classes) = (&committee.settings.params, committee.classes.clone());
+        let answers: Vec<&[u32]> = answers.iter().map(Vec::as_slice).collect();
+        let beliefs = Consensus::new(
+            &answers,
+            probes.rows(),
+            classes.len(),
+            params.x("aind", 1.0),
+        )
+        .beliefs;
+        let codes = beliefs.most_probable();
+        let is_copy = committee.labels.is_none();
+        let steers = |&probe: &usize| !(is_copy && is_test_probe(probe));
+        let steering: Vec<usize> = (0..probes.rows()).filter(steers).collect();
+        let sureness =
+            |&probe: &usize| beliefs.row(probe)[codes[probe] as usize].powf(params.x("sure", 2.0));
+        let mut steering = steering;
+        let top = params.x("top", 1.0);
+        if top < 1.0 {
+            steering.sort_by(|&a, &b| {
+                codes[a]
+                    .cmp(&codes[b])
+                    .then(
+                        beliefs.row(b)[codes[b] as usize]
+                            .total_cmp(&beliefs.row(a)[codes[a] as usize]),
+                    )
+                    .then(b.cmp(&a))
+            });
+            steering = steering
+                .chunk_by(|&a, &b| codes[a] == codes[b])
+                .flat_map(|c| c[..((c.len() as f64 * top) as usize).max(15).min(c.len())].to_vec())
+                .collect();
+        }
+        let weights: Vec<f64> = steering.iter().map(sureness).collect();
+        let labels = Labels { classes, codes }.take(&steering);
+        let refitted = Summary::fine(&probes.take(&steering), &labels, Some(&weights));
+        let refitted = refitted
+            .with_class_shares(|_| 1.0)
+            .widened(params.x("rw", 0.0), 0.0);
+        let again = (count as f64 * params.x("again", 0.0)) as usize;
+        let mut rows = self
+            .summary
+            .draw_distinct(again, &mut self.seen, &mut self.random);
+        rows.append(&refitted.draw_distinct(count - again, &mut self.seen, &mut self.random));
+        rows
+    }
+}

@@ -1,0 +1,337 @@
+//! Learning from the members' answers and the own cases together.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use learners::tree::Tree;
+use learners::{Binned, SoftTargets};
+use model::Model;
+use rayon::prelude::*;
+use synthetic::private_random;
+use table::holdout::Folds;
+use table::random::seeded;
+use table::{Dataset, Labels, Probabilities, Table, UNKNOWN, argmax};
+
+use super::acquisition::Evidence;
+use super::surrogate::{self, Surrogate};
+use super::teacher::Teacher;
+use super::{student, trust};
+use crate::alone::OwnModel;
+use crate::committee::Committee;
+use crate::estimate::{Answer, Predictions};
+use crate::{AgentError, Behaviour, Outcome, Settings, Summary};
+
+const FOLDS: usize = 5;
+/// One fold of this many cases gives a close enough estimate by itself.
+const ENOUGH_TEST_CASES: usize = 400;
+/// The own classes count as much as the teacher's opinion once there are this many.
+const CASES_WORTH_A_TEACHER: f64 = 2_000.0;
+
+pub fn learn(
+    mut committee: Committee,
+    evidence: &Evidence,
+    labels: &Labels,
+) -> Result<Outcome, AgentError> {
+    let settings = committee.settings;
+    let rows = committee.table.align(evidence.probes.schema());
+    let labels = Labels {
+        codes: labels.align(&evidence.classes),
+        classes: evidence.classes.clone(),
+    };
+    let unlabelled: Vec<usize> = (0..rows.rows())
+        .filter(|&row| labels.codes[row] == UNKNOWN)
+        .collect();
+    let site = Site {
+        unlabelled: rows.take(&unlabelled),
+        cases: Dataset::new(rows, &committee.target, labels)?,
+        sent: committee.sent_columns(),
+        settings,
+    };
+    let learning = Learning::new(&site, evidence);
+    let (fitted, estimate) = rayon::join(
+        || learning.fit(&site.cases, None),
+        || {
+            settings
+                .estimate
+                .then(|| learning.cross_validate(committee.progress))
+                .transpose()
+        },
+    );
+    let (model, estimate) = (fitted?.0, estimate?);
+
+    let (cases, classes) = (&site.cases, evidence.classes.len());
+    let shares = learning
+        .surrogate
+        .as_ref()
+        .map(|surrogate| &surrogate.shares);
+    for (at, member) in committee
+        .members
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, it)| it.is_in())
+    {
+        let answers = learning.answers_of(at, cases.table());
+        let pairs = cases.codes().iter().copied().zip(answers.iter().copied());
+        member.summary.behaviour = Some(Behaviour::new(cases.classes(), pairs));
+        member.summary.weight = Some(shares.map_or(0.0, |shares| shares[at]));
+        if trust::is_chance(trust::log_score(&answers, cases.codes(), classes)) {
+            member.point_out(committee.progress)?;
+        }
+    }
+    let progress = committee.progress;
+    let mut summary = Summary::new(committee, &model);
+    summary.used_committee = shares.is_some();
+    summary.asked_in_full = evidence.is_whole_space;
+    if settings.label_next > 0 {
+        let doubtful = most_doubtful(&model.probabilities(&site.unlabelled), settings.label_next);
+        summary.label_next = doubtful
+            .into_iter()
+            .map(|row| unlabelled[row] + 1)
+            .collect();
+    }
+    if let Some((asking, alone)) = estimate.flatten() {
+        let accuracy = asking.estimate().accuracy;
+        summary.judge(asking, &alone, Predictions::squared_errors);
+        summary.curve = super::curve(evidence, settings, accuracy, |earlier| {
+            let estimate = Learning::new(&site, earlier).cross_validate(progress)?;
+            Ok(estimate.map(|(asking, _)| asking.estimate().accuracy))
+        })?;
+    }
+    Ok(Outcome { model, summary })
+}
+
+/// The own rows in the evidence's schema and classes.
+struct Site<'a> {
+    cases: Dataset,
+    unlabelled: Table,
+    /// By column, whether any member got it.
+    sent: Vec<bool>,
+    settings: &'a Settings,
+}
+
+/// What follows from the members' answers, and is the same for every fold of the own cases.
+struct Learning<'a> {
+    site: &'a Site<'a>,
+    evidence: &'a Evidence,
+    /// The probes as they were sent.
+    probes: Binned,
+    /// By member: a tree of its answers, and its log-odds of being useful before any own case.
+    members: Vec<(Tree, f64)>,
+    /// The members that all the own cases support, and their surrogate. A fold reuses it only if
+    /// its own training cases support the very same members.
+    trusted: Vec<bool>,
+    surrogate: Option<Surrogate>,
+}
+
+impl<'a> Learning<'a> {
+    fn new(site: &'a Site, evidence: &'a Evidence) -> Self {
+        let (classes, params) = (evidence.classes.len(), &site.settings.params);
+        let probes = Binned::new(&evidence.probes.select(|column| site.sent[column]));
+        let answers: Vec<&[u32]> = evidence.answers.iter().map(Vec::as_slice).collect();
+        let trees = answers
+            .par_iter()
+            .map(|answers| surrogate::of_member(&probes, answers, classes));
+        let members = trees.zip(trust::prior_odds(&answers, classes)).collect();
+        let mut learning = Self {
+            site,
+            evidence,
+            probes,
+            members,
+            trusted: Vec::new(),
+            surrogate: None,
+        };
+        learning.trusted = learning.trusted_by(&site.cases);
+        learning.surrogate = Surrogate::fit(
+            evidence,
+            &learning.probes,
+            &evidence.weights(params),
+            &learning.trusted,
+            params,
+        );
+        learning
+    }
+
+    /// What a member would say about some own rows.
+    fn answers_of(&self, member: usize, rows: &Table) -> Vec<u32> {
+        self.members[member]
+            .0
+            .predict(&rows.select(|column| self.site.sent[column]))
+    }
+
+    fn trusted_by(&self, cases: &Dataset) -> Vec<bool> {
+        let params = &self.site.settings.params;
+        let is_trusted = |(member, (_, prior_odds)): (usize, &(Tree, f64))| {
+            let answers = self.answers_of(member, cases.table());
+            let odds =
+                prior_odds + trust::log_score(&answers, cases.codes(), cases.classes().len());
+            odds > params.x("cut", 0.0) || !params.screen_members
+        };
+        self.members.iter().enumerate().map(is_trusted).collect()
+    }
+
+    /// The model from these cases, and the teacher's model of them alone. Any `hidden` row that
+    /// was sent as a real row teaches nothing.
+    fn fit(
+        &self,
+        cases: &Dataset,
+        hidden: Option<&Table>,
+    ) -> Result<(Model, OwnModel), AgentError> {
+        let (site, evidence, settings) = (self.site, self.evidence, self.site.settings);
+        let params = &settings.params;
+        let mut weights = evidence.weights(params);
+        let is_fold = hidden.is_some();
+        let hidden = hidden.filter(|_| evidence.real_rows > 0);
+        if let Some(hidden) = hidden {
+            let keys: HashSet<_> = (0..hidden.rows()).map(|row| hidden.row_key(row)).collect();
+            let is_hidden = |&probe: &usize| keys.contains(&evidence.probes.row_key(probe));
+            (0..evidence.real_rows)
+                .filter(is_hidden)
+                .for_each(|probe| weights[probe] = 0.0);
+        }
+        let trusted = self.trusted_by(cases);
+        let surrogate = match trusted == self.trusted && hidden.is_none() {
+            true => Cow::Borrowed(&self.surrogate),
+            false => Cow::Owned(Surrogate::fit(
+                evidence,
+                &self.probes,
+                &weights,
+                &trusted,
+                params,
+            )),
+        };
+        let shares = surrogate.iter().flat_map(|surrogate| &surrogate.shares);
+        let balanced_share = shares
+            .zip(&evidence.is_balanced)
+            .map(|(share, &is)| share * f64::from(is))
+            .sum();
+        let own = OwnModel::fit(cases, settings.seed);
+        let teacher = Teacher::fit(
+            own,
+            (*surrogate).as_ref(),
+            &site.sent,
+            balanced_share,
+            params,
+        );
+
+        let mut real = cases.table().clone();
+        real.append(&site.unlabelled);
+        let mut random = private_random(cases.table(), settings.seed, 1);
+        let budget = (params.x("srows", 1500.0) * cases.classes().len() as f64)
+            .min(params.x("smax", 7000.0))
+            * if is_fold { params.x("fold", 0.4) } else { 1.0 };
+        let local = (budget * params.x("lshare", 0.3)) as usize;
+        let mut picked = table::random::permutation(evidence.probes.rows(), &mut random);
+        picked.sort_by_key(|&probe| probe >= evidence.real_rows);
+        picked.truncate(budget as usize - local);
+        let mut rows = real.clone();
+        rows.append(&evidence.probes.take(&picked));
+        let like_own = if params.x("fine", 1.0) > 0.0 {
+            synthetic::Summary::fine(cases.table(), cases.labels(), None)
+        } else {
+            synthetic::Summary::by_class(cases.table(), cases.labels())
+        };
+        rows.append(
+            &like_own
+                .widened(params.x("lwide", 0.0), 0.0)
+                .draw(local, &mut random),
+        );
+        let weights: Vec<f64> = picked.iter().map(|&probe| weights[probe]).collect();
+        let synthetic_weight = weights.iter().sum::<f64>() + local as f64 * params.x("lw", 1.0);
+        let real_weight = (params.x("ow", 0.1) * synthetic_weight / real.rows() as f64).max(2.0);
+        let weights = std::iter::repeat_n(real_weight, real.rows())
+            .chain(weights)
+            .chain(std::iter::repeat(params.x("lw", 1.0)));
+        let beliefs = teacher.probabilities(&rows);
+        let rarest = || argmax(cases.labels().counts().into_iter().map(std::cmp::Reverse));
+        let class = super::positive_class(settings, cases.classes()).unwrap_or_else(rarest);
+        let body = student::distil(
+            &rows,
+            &targets(&beliefs, cases.codes(), weights),
+            Some(class),
+            settings,
+        );
+
+        let truth = beliefs
+            .iter()
+            .take(real.rows())
+            .flatten()
+            .copied()
+            .collect();
+        let truth = Probabilities::new(beliefs.classes(), truth);
+        let model = super::finished(Model::new(body, cases), &real, &truth, settings)?;
+        Ok((model, teacher.own))
+    }
+
+    /// What this way of learning, and learning alone, say about held-out own cases.
+    fn cross_validate(
+        &self,
+        progress: &dyn table::progress::Progress,
+    ) -> Result<Option<(Predictions, Predictions)>, AgentError> {
+        let cases = &self.site.cases;
+        let folds = Folds::new(cases, FOLDS, &mut seeded(self.site.settings.seed, 1));
+        if folds.count() < 2 {
+            return Ok(None);
+        }
+        let enough = (ENOUGH_TEST_CASES * FOLDS).div_ceil(cases.rows());
+        let held_out = folds.validate(cases, enough, |training, _, test| {
+            progress.step(4, 5, "Learning from the answers")?;
+            let (model, own) = self.fit(training, Some(test))?;
+            let (asking, alone) = (model.probabilities(test), own.probabilities(test));
+            let answers = |of: &Probabilities| Answer::each(of, model.decision().labels(of));
+            Ok::<_, AgentError>(answers(&asking).into_iter().zip(answers(&alone)).collect())
+        })?;
+        Ok(Some((
+            Predictions::new(cases, &held_out, |(asking, _)| asking),
+            Predictions::new(cases, &held_out, |(_, alone)| alone),
+        )))
+    }
+}
+
+/// The teacher's beliefs at the given weights. The first rows are the own cases, whose true
+/// `classes` count for more the more of them there are.
+fn targets(
+    beliefs: &Probabilities,
+    classes: &[u32],
+    weights: impl Iterator<Item = f64>,
+) -> SoftTargets {
+    let trust = classes.len() as f64 / (classes.len() as f64 + CASES_WORTH_A_TEACHER);
+    let mut targets = SoftTargets::new(beliefs.classes());
+    for (row, (belief, weight)) in beliefs.iter().zip(weights).enumerate() {
+        let target = |(class, &p): (u32, &f64)| match classes.get(row) {
+            Some(&actual) => (1.0 - trust) * p + trust * f64::from(class == actual),
+            None => p,
+        };
+        targets.push((0..).zip(belief).map(|each| (weight * target(each)) as f32));
+    }
+    targets
+}
+
+/// Uncertainty sampling: the `count` rows whose most probable class is least sure.
+fn most_doubtful(probabilities: &Probabilities, count: usize) -> Vec<usize> {
+    let sureness = |row: usize| probabilities.row(row).iter().copied().fold(0.0, f64::max);
+    let mut rows: Vec<usize> = (0..probabilities.rows()).collect();
+    rows.sort_by(|&a, &b| sureness(a).total_cmp(&sureness(b)));
+    rows.truncate(count);
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_thousand_cases_count_as_much_as_the_teacher() {
+        let beliefs = Probabilities::new(2, [0.5, 0.5].repeat(2_001));
+        let targets = targets(&beliefs, &[1; 2_000], std::iter::repeat(4.0));
+        assert_eq!(
+            (targets.row(0), targets.row(2_000)),
+            (&[1.0, 3.0][..], &[2.0, 2.0][..])
+        );
+    }
+
+    #[test]
+    fn the_rows_nearest_to_even_odds_come_first() {
+        let risks = Probabilities::new(2, vec![0.9, 0.1, 0.45, 0.55, 0.7, 0.3]);
+        assert_eq!(most_doubtful(&risks, 2), [1, 2]);
+    }
+}

@@ -1,0 +1,104 @@
+//! Whether a member knows anything about the own site's rows.
+//!
+//! A few own cases are weak evidence, so agreement with other members sets the prior odds, and
+//! the member's log score on the own cases updates them.
+
+use table::UNKNOWN;
+
+use super::consensus::{Annotator, frequencies};
+
+/// The competence that a useful member is taken to have. It is modest, as on a noisy outcome.
+const USEFUL_COMPETENCE: f64 = 0.35;
+/// Agreement at which a member is as likely useful as not, and the log-odds for each unit above.
+const EVEN_AGREEMENT: f64 = 0.4;
+const ODDS_PER_AGREEMENT: f64 = 12.0;
+/// Agreement alone never gives longer log-odds than this, for or against.
+const LONGEST_ODDS: f64 = 3.0;
+/// Each member is compared with this many others, which keeps the work linear in members.
+const PEERS: usize = 8;
+
+/// Cohen's kappa of two lists of labels, over the rows that both have a label for.
+pub fn kappa(first: &[u32], second: &[u32], classes: usize) -> f64 {
+    let (observed, chance, _) = overlap(first, second, classes);
+    (observed - chance) / (1.0 - chance).max(f64::EPSILON)
+}
+
+/// Kappa as a share of the most that the two lists' class frequencies allow. Members that rank
+/// rows alike therefore agree, even if one says yes more often.
+fn agreement(first: &[u32], second: &[u32], classes: usize) -> f64 {
+    let (observed, chance, most) = overlap(first, second, classes);
+    // Where almost no agreement beyond chance is possible, a little proves nothing.
+    (observed - chance) / (most - chance).max(0.05)
+}
+
+/// The share of equal labels: as observed, as chance would give, and the most that there could be.
+fn overlap(first: &[u32], second: &[u32], classes: usize) -> (f64, f64, f64) {
+    let known = |(a, b): &(u32, u32)| *a != UNKNOWN && *b != UNKNOWN;
+    let pairs = first.iter().copied().zip(second.iter().copied());
+    let (first, second): (Vec<u32>, Vec<u32>) = pairs.filter(known).unzip();
+    let same = first.iter().zip(&second).filter(|(a, b)| a == b).count();
+    let observed = same as f64 / first.len().max(1) as f64;
+    let (first, second) = (frequencies(&first, classes), frequencies(&second, classes));
+    let sum = |of: fn(f64, f64) -> f64| first.iter().zip(&second).map(|(&a, &b)| of(a, b)).sum();
+    (observed, sum(|a, b| a * b), sum(f64::min))
+}
+
+/// Each member's log-odds of being useful, from its agreement with the two most like it. A member
+/// that stands alone gets the benefit of the doubt.
+pub fn prior_odds(answers: &[&[u32]], classes: usize) -> Vec<f64> {
+    let of_member = |member: usize| {
+        let others = (1..answers.len()).map(|step| answers[(member + step) % answers.len()]);
+        let others = others.filter(|other| !other.is_empty()).take(PEERS);
+        let with_other = |other| agreement(answers[member], other, classes);
+        let mut agreements: Vec<f64> = others.map(with_other).collect();
+        agreements.sort_unstable_by(|a, b| b.total_cmp(a));
+        agreements.truncate(2);
+        if agreements.is_empty() {
+            return LONGEST_ODDS / 2.0;
+        }
+        let mean = agreements.iter().sum::<f64>() / agreements.len() as f64;
+        (ODDS_PER_AGREEMENT * (mean - EVEN_AGREEMENT)).clamp(-LONGEST_ODDS, LONGEST_ODDS)
+    };
+    (0..answers.len()).map(of_member).collect()
+}
+
+/// The log of the Bayes factor: how much better the true classes are foretold by taking these
+/// answers as a useful member's than by the classes' shares alone.
+pub fn log_score(answers: &[u32], truth: &[u32], classes: usize) -> f64 {
+    let member = Annotator::assumed(answers, classes, USEFUL_COMPETENCE);
+    let shares = frequencies(truth, classes);
+    let overall = |answer: usize| -> f64 {
+        let by_class = shares.iter().enumerate();
+        (by_class.map(|(class, share)| share * member.likelihood(answer, class))).sum()
+    };
+    let overall: Vec<f64> = (0..classes).map(overall).collect();
+    let answered = answers.iter().zip(truth).filter(|(a, _)| **a != UNKNOWN);
+    let gain = |(&answer, &class): (&u32, &u32)| {
+        (member.likelihood(answer as usize, class as usize) / overall[answer as usize]).ln()
+    };
+    answered.map(gain).sum()
+}
+
+/// Whether a [`log_score`] favours chance clearly enough to tell the user: by four to one.
+pub fn is_chance(log_score: f64) -> bool {
+    log_score < -(4.0_f64.ln())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stricter_member_that_ranks_alike_agrees_fully() {
+        assert_eq!(agreement(&[0, 0, 1, 1], &[0, 0, 0, 1], 2), 1.0);
+        assert_eq!(agreement(&[0, 0, 1, 1], &[0, 1, 0, 1], 2), 0.0);
+    }
+
+    #[test]
+    fn right_answers_gain_and_cases_of_one_class_say_nothing() {
+        let close = |found: f64, expected: f64| (found - expected).abs() < 1e-12;
+        assert!(close(log_score(&[0, 1], &[0, 1], 2), 2.0 * 1.35_f64.ln()));
+        assert!(close(log_score(&[1, 0], &[0, 1], 2), 2.0 * 0.65_f64.ln()));
+        assert!(close(log_score(&[0, 1, 1], &[0, 0, 0], 2), 0.0));
+    }
+}
