@@ -10,6 +10,7 @@ pub fn job(error: &JobError) -> Option<String> {
             "add them, match them with --rename OLD=NEW, or take them as unknown with --allow-missing"
         }
         JobError::OtherClasses(_) => "name the class with --target",
+        JobError::OnlyLabels(_) => "--recall needs a model file; a server may take --balanced",
         JobError::ImpossibleQuorum { .. } => "lower --min-members",
         JobError::State(_) => "fix that, or choose another --state folder",
         _ => return None,
@@ -42,5 +43,11 @@ pub fn teaching(error: &TeachError) -> Option<String> {
         TeachError::Unreadable(_) => "spell yours as it does, give --type, or --drop the column",
         _ => return None,
     };
+    Some(hint.to_owned())
+}
+
+pub fn export(_: &model::export::NotExportable) -> Option<String> {
+    let hint = "fit one with --learner c45 or scorecard, or copy this one into rules by giving it \
+                to poor-agent as a --member";
     Some(hint.to_owned())
 }

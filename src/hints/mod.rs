@@ -47,6 +47,7 @@ fn hint(error: &(dyn Error + 'static)) -> Option<String> {
     None.or_else(|| jobs::job(error.downcast_ref()?))
         .or_else(|| reading::error(error.downcast_ref()?))
         .or_else(|| jobs::committee(error.downcast_ref()?))
+        .or_else(|| jobs::export(error.downcast_ref()?))
         .or_else(|| jobs::teaching(error.downcast_ref()?))
         .or_else(|| network::hint(error))
 }

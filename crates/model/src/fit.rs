@@ -5,12 +5,13 @@ use table::holdout::Folds;
 use table::random::{permutation, seeded};
 use table::{Dataset, Probabilities, Table};
 
-use crate::{Model, without_rare_categories};
+use crate::{Model, RecallCurves, without_rare_categories};
 
 /// Recall curves rest on at most this many rows, or on fewer where they cost further fits.
 const SCORED_ROWS: usize = 20_000;
-const REFITTED_ROWS: usize = 3_000;
-const FOLDS: usize = 4;
+const REFITTED_ROWS: usize = 4_000;
+/// Above this many rows there are two folds and not five, which together cost about one more fit.
+const FEW_ROWS: usize = 500;
 /// Apart from the streams that learners use.
 const RECALL_STREAM: u64 = 1 << 40;
 
@@ -29,8 +30,8 @@ impl Model {
 
     /// Adds recall curves to the model that `learner` fitted to `data`.
     ///
-    /// Boosted trees and regressions give calibrated probabilities, which serve as soft truth.
-    /// Other learners are cross-validated on a sample. A table too small for that gets no curves.
+    /// A self-distilled model is calibrated on its own rows as on others, so its probabilities serve
+    /// as soft truth. Other learners are cross-validated on a sample. A table too small for that gets no curves.
     #[must_use]
     pub fn with_estimated_recall(self, learner: Learner, data: &Dataset, seed: u64) -> Self {
         let random = &mut seeded(seed, RECALL_STREAM);
@@ -39,10 +40,7 @@ impl Model {
             let rows = permutation(data.rows(), random);
             data.take(&rows[..most.min(rows.len())])
         };
-        if matches!(
-            learner,
-            Learner::SelfDistilled | Learner::Boosted | Learner::Scorecard
-        ) {
+        if learner == Learner::SelfDistilled {
             let predicted = self.probabilities(sample(SCORED_ROWS).table());
             return self.with_recall_curves(&predicted, &predicted);
         }
@@ -51,16 +49,19 @@ impl Model {
             let probabilities = learner.fit(training, seed)?.probabilities(test, classes);
             Ok::<_, FitError>(probabilities.iter().map(<[f64]>::to_vec).collect())
         };
-        match Folds::new(data, FOLDS, random).cross_validate(data, answer) {
-            Ok(held_out) => {
-                let predicted = Probabilities::new(classes, held_out.concat());
-                self.with_recall_curves(
-                    &predicted,
-                    &Probabilities::from_codes(classes, data.codes()),
-                )
-            }
-            Err(_) => self,
+        let folds = if data.rows() > FEW_ROWS { 2 } else { 5 };
+        let Ok(held_out) = Folds::new(data, folds, random).cross_validate(data, answer) else {
+            return self;
+        };
+        let truth = Probabilities::from_codes(classes, data.codes());
+        let mut model =
+            self.with_recall_curves(&Probabilities::new(classes, held_out.concat()), &truth);
+        if learner == Learner::C45 {
+            // A pruned tree may lack the leaves with which the folds' trees reached a threshold.
+            let own = RecallCurves::new(&model.probabilities(data.table()), &truth);
+            model.curves.keep_within(&own);
         }
+        model
     }
 }
 

@@ -214,6 +214,7 @@ impl Model {
         let table = &table.align(&self.schema);
         let by_rule = || decision.labels(&self.probabilities(table));
         let codes = match (decision, &self.body) {
+            (_, Body::Points(_)) => by_rule(),
             (Decision::MostProbable, body) => body.predict(table),
             // A theory keeps its empty answer under every rule.
             (_, body @ (Body::Theory(_) | Body::Committee(_))) => {

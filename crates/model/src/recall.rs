@@ -43,6 +43,21 @@ impl RecallCurves {
         })
     }
 
+    /// Drops each point that promises more than `ceiling` finds at its threshold.
+    pub(crate) fn keep_within(&mut self, ceiling: &Self) {
+        for (points, ceiling) in self.0.iter_mut().zip(&ceiling.0) {
+            let is_reached = |&(threshold, recall): &(f64, f64)| {
+                ceiling
+                    .iter()
+                    .any(|&(at, most)| at >= threshold && most >= recall)
+            };
+            points.retain(is_reached);
+            // The lowest threshold that the model itself needs finds every case.
+            let lowest = points.last().map_or(f64::MAX, |point| point.0);
+            points.extend(ceiling.last().filter(|point| point.0 < lowest));
+        }
+    }
+
     pub(crate) fn checked(self, classes: usize) -> Result<Self, Malformed> {
         if !self.0.is_empty() {
             Malformed::count("recall curves", self.0.len(), classes)?;
@@ -118,6 +133,15 @@ mod tests {
         let predicted = risks(&[0.6, 0.2, 0.1, 0.1]);
         let decision = RecallCurves::new(&predicted, &predicted).decision(1, 0.8);
         assert_eq!(decision.unwrap().labels(&predicted), [1, 1, 0, 0]);
+    }
+
+    #[test]
+    fn a_threshold_that_the_model_never_reaches_is_dropped() {
+        let truth = Probabilities::from_codes(2, &[1, 1]);
+        let (of_folds, constant) = (risks(&[0.06, 0.05]), risks(&[0.04, 0.04]));
+        let mut curves = RecallCurves::new(&of_folds, &truth);
+        curves.keep_within(&RecallCurves::new(&constant, &truth));
+        assert_eq!(curves.decision(1, 0.5).unwrap().labels(&constant), [1, 1]);
     }
 
     #[test]

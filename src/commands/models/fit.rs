@@ -40,6 +40,7 @@ impl Fit {
         let loaded = data::load(&self.data, &self.reading.read_options())?;
         let data = loaded.dataset()?;
         let (set_aside, rows_without_class) = (loaded.set_aside.clone(), loaded.rows_without_class);
+        let unknown_cells = json!(loaded.unknown_cells);
         let conventions = loaded.conventions().clone();
         let rule = self.decision.rule().unwrap_or_default();
         rule.positive_class(data.classes())?;
@@ -62,6 +63,7 @@ impl Fit {
                 "rows": data.rows(),
                 "rows_without_class": rows_without_class,
                 "set_aside": set_aside,
+                "unknown_cells": unknown_cells,
                 "decision_rule": rule,
             });
             if let Some(rules) = model.rules() {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use model::Model;
-use model::export::{self, Dialect};
+use model::export::{self, Dialect, SqlOptions};
 use serde_json::json;
 
 use crate::commands::Global;
@@ -25,6 +25,9 @@ pub struct Show {
     /// Write the SQL for PostgreSQL rather than SQLite
     #[arg(long)]
     postgres: bool,
+    /// Put this before the names of the columns that the SQL adds
+    #[arg(long, value_name = "TEXT")]
+    prefix: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -33,9 +36,9 @@ enum Format {
     Text,
     /// A graph for Graphviz to draw
     Dot,
-    /// A SELECT that adds a column `prediction`
+    /// A SELECT that adds the probabilities and a column `prediction`
     Sql,
-    /// A module with `predict(row)`
+    /// A module with `predict(row)` and `predict_proba(row)`
     Python,
 }
 
@@ -45,8 +48,22 @@ impl Show {
         let text = match self.format {
             Format::Text => model.to_string(),
             Format::Dot => export::dot(&model)?,
-            Format::Sql if self.postgres => export::sql(&model, &self.table, Dialect::Postgres)?,
-            Format::Sql => export::sql(&model, &self.table, Dialect::Sqlite)?,
+            Format::Sql => {
+                let dialect = if self.postgres {
+                    Dialect::Postgres
+                } else {
+                    Dialect::Sqlite
+                };
+                let (table, prefix) = (self.table, self.prefix.unwrap_or_default());
+                export::sql(
+                    &model,
+                    &SqlOptions {
+                        table,
+                        dialect,
+                        prefix,
+                    },
+                )?
+            }
             Format::Python => export::python(&model)?,
         };
         match self.format {

@@ -1,41 +1,54 @@
 //! A Python module: the model as plain data, and the few functions that walk it.
 
-use table::Kind;
-
-use super::{Exportable, NotExportable, exportable, join, spreading};
-use crate::Model;
+use learners::boosted::{Boosted, Node, RegressionTree};
+use learners::points::PointScore;
 use learners::rules::{Check, Condition, Theory};
 use learners::scorecard::{Feature, Scorecard, Term};
-use learners::tree::{EPSILON, Tree};
+use learners::tree::Tree;
 use learners::voting::{Aggregation, Committee, TIE};
+use table::Kind;
+use table::conventions::{DateOrder, Decimal, NO_NUMBER_MARKERS, USUAL_MARKERS};
+
+use super::{
+    Exportable, NotExportable, category, exportable, join, present, spread_shares,
+    widened_thresholds,
+};
+use crate::outline::frequencies;
+use crate::{Decision, Model};
 
 const HEAD: &str = include_str!("head.py.in");
 const CONDITIONS: &str = include_str!("conditions.py.in");
 const TREE: &str = include_str!("tree.py.in");
 const RULES: &str = include_str!("rules.py.in");
 const VOTES: &str = include_str!("votes.py.in");
+const SOFTMAX: &str = include_str!("softmax.py.in");
 const SCORECARD: &str = include_str!("scorecard.py.in");
+const POINTS: &str = include_str!("points.py.in");
+const BOOSTED: &str = include_str!("boosted.py.in");
+const READING: &str = include_str!("reading.py.in");
 const TAIL: &str = include_str!("tail.py.in");
 
-/// A module with `predict(row)` that needs only the standard library.
+/// A module with `predict(row)` and `predict_proba(row)` that needs only the standard library.
 pub fn python(model: &Model) -> Result<String, NotExportable> {
-    let writer = Writer(model);
-    let parts = match exportable(model)? {
-        Exportable::Tree(tree) => vec![CONDITIONS.into(), TREE.into(), writer.tree(tree)],
-        Exportable::Theory(theory) => vec![CONDITIONS.into(), RULES.into(), writer.theory(theory)],
-        Exportable::Committee(committee) => vec![
-            CONDITIONS.into(),
-            RULES.into(),
-            VOTES.into(),
-            writer.committee(committee),
-        ],
-        Exportable::Scorecard(scorecard) => vec![SCORECARD.into(), writer.scorecard(scorecard)],
+    let (writer, body) = (Writer(model), exportable(model)?);
+    // Each kind's code and data define `_weights`, which is in proportion to the probabilities.
+    let (code, data): (&[&str], _) = match body {
+        Exportable::Tree(tree) => (&[CONDITIONS, TREE], writer.tree(tree)),
+        Exportable::Theory(theory) => (&[CONDITIONS, RULES], writer.theory(theory)),
+        Exportable::Committee(committee) => {
+            (&[CONDITIONS, RULES, VOTES], writer.committee(committee))
+        }
+        Exportable::Scorecard(scorecard) => (&[SOFTMAX, SCORECARD], writer.scorecard(scorecard)),
+        Exportable::Points(score) => (&[CONDITIONS, SOFTMAX, POINTS], writer.point_score(score)),
+        Exportable::Boosted(boosted) => (&[CONDITIONS, SOFTMAX, BOOSTED], writer.boosted(boosted)),
     };
-    let head = format!("{HEAD}\n{}", writer.names());
-    Ok(join(
-        [head].into_iter().chain(parts).chain([TAIL.into()]),
-        "\n\n",
-    ))
+    let head = format!("{HEAD}\n{}{}", writer.names(), writer.rule(body));
+    let parts = [
+        &[head.as_str()],
+        code,
+        &[&data, &writer.conventions(body), READING, TAIL],
+    ];
+    Ok(parts.concat().join("\n\n"))
 }
 
 /// JSON's strings are Python's too.
@@ -57,8 +70,15 @@ fn block(items: impl IntoIterator<Item = String>, depth: usize) -> String {
     format!("\n{lines}{margin}")
 }
 
-fn decision(expression: &str) -> String {
-    format!("\n\ndef _decide(values: Values) -> str | None:\n    return {expression}\n")
+/// An equal weight for each class in a list.
+fn equal_weights(classes: &str) -> String {
+    format!(
+        "\n\ndef _weights(values: Values) -> dict[str, float]:\n    return dict.fromkeys({classes}, 1.0)\n"
+    )
+}
+
+fn truth(value: bool) -> &'static str {
+    if value { "True" } else { "False" }
 }
 
 struct Writer<'a>(&'a Model);
@@ -73,12 +93,7 @@ impl Writer<'_> {
     }
 
     fn category(&self, column: usize, code: u32) -> String {
-        let categories = self.0.schema().fields()[column].categories();
-        text(
-            categories
-                .and_then(|names| names.name(code))
-                .unwrap_or_default(),
-        )
+        text(category(self.0, column, code))
     }
 
     fn by_class(&self, numbers: impl IntoIterator<Item = (usize, f64)>) -> String {
@@ -101,10 +116,101 @@ impl Writer<'_> {
             format!("{}: {kind}", self.column(column))
         };
         format!(
-            "CLASSES = {}\n# What the model reads: a number, a date, or one of some \
+            "CLASSES = {}\n# What the model reads: a number, a date, a time, or one of some \
              categories.\nCOLUMNS: dict[str, str | list[str]] = {{{}}}\n",
             list(self.0.classes().iter().map(|class| text(class))),
             block(self.0.used_columns().into_iter().map(entry), 0),
+        )
+    }
+
+    fn rule(&self, body: Exportable) -> String {
+        let (factors, threshold) = match *self.0.decision() {
+            Decision::MostProbable => ("{}".to_owned(), "{}".to_owned()),
+            Decision::Weighted(ref weights) => (self.for_each_class(weights), "{}".to_owned()),
+            Decision::Threshold {
+                class, threshold, ..
+            } => (
+                "{}".to_owned(),
+                self.by_class([(class as usize, threshold)]),
+            ),
+        };
+        format!(
+            "# The rule. A class with a threshold is the answer exactly when its probability reaches that.\n\
+             # Otherwise the highest probability wins, once each is multiplied by its factor.\n\
+             THRESHOLDS: dict[str, float] = {threshold}\nFACTORS: dict[str, float] = {factors}\n\
+             TIE = {:?}\nMAY_ABSTAIN = {}\n",
+            body.tie(self.0.decision()),
+            truth(body.may_abstain()),
+        )
+    }
+
+    fn conventions(&self, body: Exportable) -> String {
+        let conventions = self.0.conventions();
+        let set =
+            |words: &[&str]| format!("{{{}}}", join(words.iter().map(|word| text(word)), ", "));
+        let widened = widened_thresholds(self.0, body).into_iter().enumerate();
+        let widened = widened
+            .filter(|(_, pairs)| !pairs.is_empty())
+            .map(|(column, pairs)| {
+                let pairs = pairs.iter().map(|(wide, own)| format!("{wide:?}: {own:?}"));
+                format!("{}: {{{}}}", self.column(column), join(pairs, ", "))
+            });
+        let day_first = conventions
+            .date_order
+            .map(|order| truth(order == DateOrder::DayFirst));
+        format!(
+            "# How the model's own table was read.\nMARKERS = {}\nLOWER_CASE_MARKERS = {}\n\
+             OWN_MARKERS: list[str] = {}\nOWN_NUMBERS: list[float] = {}\n\
+             DECIMAL_COMMA = {}\nDAY_FIRST: bool | None = {}\n\
+             # Single-precision numbers that lie on a threshold, as they are once widened.\n\
+             WIDENED: dict[str, dict[float, float]] = {{{}}}\n",
+            set(&USUAL_MARKERS),
+            set(&NO_NUMBER_MARKERS),
+            list(conventions.unknown.iter().map(|marker| text(marker))),
+            list(
+                conventions
+                    .unknown_numbers()
+                    .iter()
+                    .map(|number| format!("{number:?}"))
+            ),
+            truth(conventions.decimal == Some(Decimal::Comma)),
+            day_first.unwrap_or("None"),
+            block(widened, 0),
+        )
+    }
+
+    fn point_score(&self, score: &PointScore) -> String {
+        let lines = score.lines.iter();
+        let lines =
+            lines.map(|line| format!("({}, {})", self.condition(&line.condition), line.points));
+        format!(
+            "RISK_OF = {}\nINTERCEPT = {:?}\nSLOPE = {:?}\nLINES: list[tuple[If, int]] = [{}]\n",
+            self.class(score.class as usize),
+            score.intercept,
+            score.slope,
+            block(lines, 0)
+        )
+    }
+
+    fn boosted(&self, boosted: &Boosted) -> String {
+        let node = |node: &Node| match &node.fork {
+            Some(fork) => {
+                let condition = self.condition(&fork.split.condition(0, self.0.schema()));
+                format!("({condition}, {}, {})", fork.children[0], fork.children[1])
+            }
+            None => format!("{:?}", node.value),
+        };
+        let tree = |tree: &RegressionTree| {
+            format!(
+                "({}, {})",
+                self.class(tree.class as usize),
+                list(tree.nodes.iter().map(node))
+            )
+        };
+        format!(
+            "BASE = {}\nTREES: list[tuple[str, list[Node]]] = [{}]\n",
+            self.for_each_class(boosted.base()),
+            block(boosted.trees().iter().map(tree), 0)
         )
     }
 
@@ -128,19 +234,13 @@ impl Writer<'_> {
     }
 
     fn tree(&self, tree: &Tree) -> String {
-        let spreading = spreading(tree);
+        let (shares, frequencies) = (spread_shares(tree), frequencies(tree));
         let entry = |(at, node): (usize, &learners::tree::Node)| match &node.split {
-            None => {
-                let frequencies = self.by_class(spreading[at].frequencies.iter().copied());
-                format!(
-                    "{at}: Leaf({}, {frequencies})",
-                    self.class(tree.class_at(at) as usize)
-                )
-            }
+            None => format!("{at}: {}", self.by_class(present(&frequencies[at]))),
             Some(split) => {
                 let branch = |(branch, &child): (usize, &usize)| {
                     let condition = self.condition(&split.condition(branch, self.0.schema()));
-                    format!("Branch({condition}, {child}, {:?})", spreading[child].share)
+                    format!("Branch({condition}, {child}, {:?})", shares[child])
                 };
                 format!(
                     "{at}: [{}]",
@@ -149,7 +249,7 @@ impl Writer<'_> {
             }
         };
         let nodes = block(tree.nodes().iter().enumerate().map(entry), 0);
-        format!("TIE = {EPSILON:?}\nNODES: dict[int, Leaf | list[Branch]] = {{{nodes}}}\n")
+        format!("NODES: dict[int, Leaf | list[Branch]] = {{{nodes}}}\n")
     }
 
     fn rules(&self, theory: &Theory, depth: usize) -> String {
@@ -171,7 +271,7 @@ impl Writer<'_> {
         format!(
             "RULES: list[Rule] = {}\n{}",
             self.rules(theory, 0),
-            decision("_single(_covering(RULES, values))")
+            equal_weights("_covering(RULES, values)")
         )
     }
 
@@ -209,9 +309,9 @@ impl Writer<'_> {
             }
         };
         format!(
-            "TIE = {TIE:?}\nVOTERS: list[Voter] = [{}]\n{data}{}",
+            "VOTE_TIE = {TIE:?}\nVOTERS: list[Voter] = [{}]\n{data}{}",
             block(voters, 0),
-            decision(call)
+            equal_weights(call)
         )
     }
 

@@ -1,48 +1,156 @@
-//! One `SELECT` that adds a prediction to each row of a table.
+//! One `SELECT` that adds probabilities and a prediction to each row of a table.
 //!
-//! A subquery named `known` first turns a row into the model's terms, with NULL for whatever is
-//! unknown. Nothing nests with the model's depth or chains with its size, since SQLite limits both.
+//! For each row, `cell` holds its values as tidy text and `known` holds them in the model's terms
+//! ([`reading`]). The body gives each class a weight ([`weights`]), and the rule picks one. SQLite
+//! has no lateral join, so those results travel to the outer query as one JSON value.
 
-mod answer;
-
-use table::{Field, Kind, Names};
+mod reading;
+mod weights;
 
 use super::{Exportable, NotExportable, exportable, join, lines};
-use crate::Model;
-use answer::Writer;
+use crate::{Decision, Model};
+use reading::Reader;
+use weights::Writer;
 
-/// The database that a query is for. The two differ only in how they read dates.
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// The database that a query is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Dialect {
+    /// SQLite 3.38 or later, with its mathematical functions.
+    #[default]
     Sqlite,
+    /// PostgreSQL 12 or later.
     Postgres,
 }
 
-/// A query that gives the rows of `table` with a further column, `prediction`. A dot in `table`
-/// separates a schema from the table's name.
-pub fn sql(model: &Model, table: &str, dialect: Dialect) -> Result<String, NotExportable> {
-    let writer = Writer(model);
-    let answer = match exportable(model)? {
-        Exportable::Tree(tree) => writer.tree(tree),
-        Exportable::Theory(theory) => writer.theory(theory),
-        Exportable::Committee(committee) => writer.committee(committee),
-        Exportable::Scorecard(scorecard) => writer.scorecard(scorecard),
-    };
-    let mut known: Vec<String> = model
-        .used_columns()
-        .into_iter()
-        .map(|column| reading(&model.schema().fields()[column], dialect))
-        .collect();
-    if known.is_empty() {
-        known.push("1".into());
+/// What a query reads, and what it calls its results.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SqlOptions {
+    /// The table. A dot separates a schema from the table's name.
+    pub table: String,
+    /// The database.
+    pub dialect: Dialect,
+    /// What the name of each added column begins with.
+    pub prefix: String,
+}
+
+impl Default for SqlOptions {
+    fn default() -> Self {
+        Self {
+            table: "data".to_owned(),
+            dialect: Dialect::default(),
+            prefix: String::new(),
+        }
     }
+}
+
+/// A query that gives a table's rows with further columns: `probability_CLASS` for each class, and
+/// last of all `prediction`.
+pub fn sql(model: &Model, options: &SqlOptions) -> Result<String, NotExportable> {
+    let (body, dialect) = (exportable(model)?, options.dialect);
+    let answer = Reader::new(model, body, dialect).around(&decided(model, body, dialect));
+    let names = model
+        .classes()
+        .iter()
+        .map(|class| format!("probability_{class}"));
+    let names: Vec<String> = (names.chain(["prediction".to_owned()]))
+        .map(|name| identifier(&format!("{}{name}", options.prefix)))
+        .collect();
+    let places = 0..model.classes().len();
+    let table = join(options.table.split('.').map(identifier), ".");
+    let (results, from): (Vec<String>, _) = match dialect {
+        Dialect::Sqlite => {
+            let paths = places
+                .map(|place| format!("$[1].{place}"))
+                .chain(["$[0]".to_owned()]);
+            let reserved = join(names.iter().map(|name| format!("NULL AS {name}")), ", ");
+            (
+                paths
+                    .map(|path| format!("JSON_EXTRACT(answer.value, '{path}')"))
+                    .collect(),
+                format!(
+                    "-- This join makes SQLite rename any column of the table that has a result's name.\n\
+                     FROM (SELECT 1) AS once, ((SELECT {reserved}) AS reserved, {table} AS given)\n\
+                     CROSS JOIN JSON_EACH(JSON_ARRAY(JSON({answer}))) AS answer"
+                ),
+            )
+        }
+        Dialect::Postgres => {
+            let probability =
+                |place| format!("CAST(answer.value -> 1 ->> '{place}' AS DOUBLE PRECISION)");
+            (
+                places
+                    .map(probability)
+                    .chain(["answer.value ->> 0".to_owned()])
+                    .collect(),
+                format!(
+                    "FROM {table} AS given\nCROSS JOIN LATERAL (SELECT {answer} AS value OFFSET 0) AS answer"
+                ),
+            )
+        }
+    };
+    let results = results
+        .iter()
+        .zip(&names)
+        .map(|(result, name)| format!("{result} AS {name}"));
     Ok(format!(
-        "-- A model exported by Tutelage. The prediction is NULL where there is no single answer.\n\
-         SELECT given.*, (\n  SELECT {answer}\n  FROM (SELECT\n{}\n  ) AS known\n\
-         ) AS prediction\nFROM {} AS given;\n",
-        lines(known, 4, ","),
-        join(table.split('.').map(identifier), "."),
+        "-- A model exported by Tutelage. The prediction is NULL where there is no single answer, or\n\
+         -- where a value is spelled in a way that this query cannot read.\n\
+         SELECT given.*,\n{}\n{from};\n",
+        lines(results, 2, ",")
     ))
+}
+
+/// A subquery over `known` that gives `[class, {place: probability}]`.
+fn decided(model: &Model, body: Exportable, dialect: Dialect) -> String {
+    let count = model.classes().len();
+    let (factors, merit) = match *model.decision() {
+        Decision::MostProbable => (vec![1.0; count], "probability".to_owned()),
+        Decision::Weighted(ref weights) => (weights.clone(), "probability * factor".to_owned()),
+        Decision::Threshold {
+            class, threshold, ..
+        } => (
+            vec![1.0; count],
+            format!(
+                "CASE WHEN place <> {class} THEN probability WHEN probability >= {threshold:?} THEN 2 ELSE -1 END"
+            ),
+        ),
+    };
+    let classes = model.classes().iter().zip(factors).enumerate();
+    let classes =
+        classes.map(|(place, (class, factor))| format!("{place}, {}, {factor:?}", text(class)));
+    let mut tables = Writer(model).tables(body);
+    tables.extend([
+        values("classes(place, class, factor)", classes),
+        format!(
+            "chances AS (SELECT place, class, factor, weight, COALESCE(COALESCE(weight, 0) / NULLIF(SUM(weight) \
+             OVER (), 0), {:?}) AS probability\n      FROM classes LEFT JOIN weights USING (class))",
+            1.0 / count as f64
+        ),
+        format!("merits AS (SELECT *, {merit} AS merit FROM chances)"),
+        "gaps AS (SELECT *, MAX(merit) OVER () - merit AS gap FROM merits)".to_owned(),
+        format!(
+            "ranks AS (SELECT *, MIN(CASE WHEN gap <= {:?} THEN place END) OVER () AS chosen FROM gaps)",
+            body.tie(model.decision())
+        ),
+    ]);
+    let mut class = "MIN(CASE WHEN place = chosen THEN class END)".to_owned();
+    if body.may_abstain() {
+        class = format!("CASE WHEN COUNT(weight) = 1 THEN {class} END");
+    }
+    let (array, object) = match dialect {
+        Dialect::Sqlite => ("JSON_ARRAY", "JSON_GROUP_OBJECT"),
+        Dialect::Postgres => ("JSONB_BUILD_ARRAY", "JSONB_OBJECT_AGG"),
+    };
+    format!(
+        "(WITH RECURSIVE\n{}\n    SELECT {array}({class}, {object}(CAST(place AS TEXT), probability)) FROM ranks)",
+        lines(tables, 4, ",")
+    )
+}
+
+/// A named list of rows, for a `WITH` clause. There must be at least one.
+fn values(name: &str, rows: impl IntoIterator<Item = String>) -> String {
+    let rows = rows.into_iter().map(|row| format!("({row})"));
+    format!("{name} AS (VALUES\n{})", lines(rows, 6, ","))
 }
 
 fn identifier(name: &str) -> String {
@@ -53,67 +161,10 @@ fn text(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
-/// Columns may be of any type, since an imported CSV file is all text.
-fn reading(field: &Field, dialect: Dialect) -> String {
-    let name = identifier(&field.name);
-    let spelled = format!("TRIM(CAST(given.{name} AS TEXT))");
-    let value = match &field.kind {
-        Kind::Numeric => format!(
-            "CASE WHEN LTRIM({spelled}, '0123456789+-.eE') = '' AND LTRIM({spelled}, '+-.eE') <> '' \
-             THEN CAST(given.{name} AS DOUBLE PRECISION) END"
-        ),
-        Kind::Date => match dialect {
-            Dialect::Sqlite => format!("strftime('%s', {spelled}) / 86400.0"),
-            Dialect::Postgres => format!(
-                "CAST(FLOOR(EXTRACT(EPOCH FROM CAST(NULLIF({spelled}, '') AS TIMESTAMP))) AS \
-                 DOUBLE PRECISION) / 86400"
-            ),
-        },
-        Kind::Time => match dialect {
-            Dialect::Sqlite => format!("strftime('%s', '1970-01-01 ' || {spelled}) / 86400.0"),
-            Dialect::Postgres => format!(
-                "CAST(FLOOR(EXTRACT(EPOCH FROM CAST(NULLIF({spelled}, '') AS TIME))) AS \
-                 DOUBLE PRECISION) / 86400"
-            ),
-        },
-        Kind::Categorical(names) => category(&spelled, names),
-    };
-    format!("{value} AS {name}")
-}
-
-/// Finds a category exactly, or else by another spelling that only it has.
-fn category(spelled: &str, names: &Names) -> String {
-    let spellings = |name: &String| {
-        let key = Names::loose_key(name);
-        let stored = match key.as_str() {
-            // SQLite stores truth as a number, and pandas stores whole numbers beside a NULL as reals.
-            "1" => vec!["true".to_owned(), "1.0".to_owned()],
-            "0" => vec!["false".to_owned(), "0.0".to_owned()],
-            _ if key.parse::<i64>().is_ok() => vec![format!("{key}.0")],
-            _ => Vec::new(),
-        };
-        let is_ours = |spelling: &String| {
-            names
-                .find(spelling)
-                .map_or(*spelling != key, |code| names[code as usize] == *name)
-        };
-        let all = [key.clone()].into_iter().chain(stored).filter(is_ours);
-        all.map(|spelling| format!("WHEN {} THEN {}", text(&spelling), text(name)))
-            .collect::<Vec<_>>()
-    };
-    if names.is_empty() {
-        return "CAST(NULL AS TEXT)".into();
-    }
-    let exact = format!(
-        "WHEN {spelled} IN ({}) THEN {spelled}",
-        join(names.iter().map(|name| text(name)), ", ")
-    );
-    // Names that differ only in case are found exactly or not at all.
-    let unambiguous = names
-        .iter()
-        .filter(|name| names.find(&format!(" {name}")).is_some());
-    match join(unambiguous.flat_map(spellings), " ").as_str() {
-        "" => format!("CASE {exact} END"),
-        loose => format!("CASE {exact}\n      ELSE CASE LOWER({spelled}) {loose} END END"),
-    }
+/// Such as `('a', 'b')`.
+fn texts(all: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    format!(
+        "({})",
+        join(all.into_iter().map(|one| text(one.as_ref())), ", ")
+    )
 }
