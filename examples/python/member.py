@@ -16,7 +16,8 @@ def describe(name: str, values: pd.Series, fewest_cases: int) -> table_pb2.Colum
     if pd.api.types.is_any_real_numeric_dtype(values):
         return table_pb2.Column(name=name, kind=table_pb2.KIND_NUMERIC)
     counts = values.value_counts(sort=False)
-    categories = [str(category) for category in counts.index[counts >= fewest_cases]]
+    # Sorted, since the order of first appearance would spell out the first row.
+    categories = sorted(map(str, counts.index[counts >= fewest_cases]))
     return table_pb2.Column(name=name, kind=table_pb2.KIND_CATEGORICAL, categories=categories)
 
 

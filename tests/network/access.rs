@@ -64,7 +64,7 @@ async fn dialling_beyond_loopback_needs_tls_or_its_own_flag() {
         source.map(drop).map_err(|error| error.to_string())
     };
     let refusal = opens("192.0.2.1:50051", false).await.unwrap_err();
-    assert!(refusal.contains("--insecure-dial"), "{refusal}");
+    assert!(refusal.contains("unencrypted"), "{refusal}");
     assert_eq!(opens("192.0.2.1:50051", true).await, Ok(()));
     assert_eq!(opens("https://192.0.2.1:50051", false).await, Ok(()));
 }

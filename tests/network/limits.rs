@@ -131,10 +131,12 @@ fn stalled_upload(server: &Server, frames: usize) -> TcpStream {
     let path = b"/tutelage.v1.Classify/ClassifyBatch";
     // POST, http, and the path as a literal.
     let headers = [&[0x83, 0x86, 0x04, path.len() as u8][..], path].concat();
+    // The preface, our settings, the acceptance of theirs, and the start of the call.
     let mut bytes = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec();
     bytes.extend(
         [
             frame(4, 0, 0, &[]),
+            frame(4, 1, 0, &[]),
             frame(1, 4, 1, &headers),
             frame(0, 0, 1, &[0, 0, 0x40, 0, 0]),
         ]

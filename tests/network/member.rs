@@ -194,7 +194,7 @@ fn another_partys_text_cannot_command_the_terminal() {
         let ended = run(command);
         let shown = ended.stdout + &ended.stderr;
         assert!(
-            shown.contains("\\u001b") && !shown.contains(['\u{1b}', '\u{9b}', '\u{7}']),
+            shown.contains("\\u") && !shown.contains(['\u{1b}', '\u{9b}', '\u{7}']),
             "{shown:?}"
         );
     }

@@ -2,7 +2,10 @@
 
 import json
 import subprocess
+import time
+from datetime import UTC, datetime, timedelta
 
+import grpc
 import pytest
 
 
@@ -27,8 +30,8 @@ def party(openssl, tmp_path):
     sign("root", "/CN=root", None, "basicConstraints=critical,CA:true", 2)
     sign("middle", "/CN=middle", "root", "basicConstraints=critical,CA:true", 2)
 
-    def issue(name, alternative_name, days=1):
-        sign(name, "/O=elsewhere", "middle", f"subjectAltName={alternative_name}", days)
+    def issue(name, alternative_name, days=1, subject="/O=elsewhere"):
+        sign(name, subject, "middle", f"subjectAltName={alternative_name}", days)
         chain = tmp_path / f"{name}.crt"
         chain.write_text(chain.read_text() + (tmp_path / "middle.crt").read_text())
         key = tmp_path / f"{name}.key"
@@ -73,3 +76,48 @@ def test_our_certificates_pass_strict_checks_for_their_purpose_alone(tutelage, o
     openssl(f"{verify} sslclient agent/tls.crt")
     with pytest.raises(subprocess.CalledProcessError):
         openssl(f"{verify} sslserver agent/tls.crt")
+
+
+def test_a_caller_goes_by_its_most_specific_name(root, tutelage, serve, party, tmp_path):
+    (tmp_path / "allow.txt").write_text("Users\n")
+    options = [*party("member", "IP:127.0.0.1"), "--allow", tmp_path / "allow.txt"]
+    member = serve("agent-server", "--data", root / "data/car.csv", "--learner", "c45", *options)
+    for name, subject in [
+        ("alice", "/DC=org/DC=north/CN=Users/CN=alice"),
+        ("bob", "/CN=bob/CN=Users/DC=north/DC=org"),
+    ]:
+        caller = party(name, "DNS:north.example", subject=subject)
+        assert f'"{name}" has no permission' in tutelage("check", member, *caller, code=1).stderr
+
+
+def test_a_request_carries_a_name_of_the_partys_own(tutelage, openssl, tmp_path):
+    def subject(folder, *name):
+        tutelage("certs", "request", *name, "--out", tmp_path / folder)
+        return openssl(f"req -in {folder}/tls.csr -verify -noout -subject").stdout
+
+    assert subject("named", "south").replace(b" ", b"") == b"subject=CN=south\n"
+    assert subject("first") == subject("first") != subject("second")
+
+
+def test_an_open_connection_ends_with_its_certificate(root, serve, party, openssl, tmp_path):
+    car = ["--data", root / "data/car.csv", "--learner", "c45"]
+    member = serve("agent-server", *car, *party("member", "IP:127.0.0.1"))
+    party("north", "DNS:north.example")
+    # Only `openssl ca` can set an end that is seconds away.
+    (tmp_path / "index").touch()
+    (tmp_path / "ca.cnf").write_text(
+        "[ca]\ndefault_ca=own\n[own]\ndatabase=index\nnew_certs_dir=.\ndefault_md=sha256\n"
+        "rand_serial=yes\ncopy_extensions=copy\npolicy=any\n[any]\norganizationName=optional\n"
+    )
+    end = datetime.now(UTC) + timedelta(seconds=6)
+    signing = "ca -batch -notext -config ca.cnf -cert root.crt -keyfile root.key -in north.csr"
+    openssl(f"{signing} -enddate {end:%y%m%d%H%M%SZ} -out brief.crt")
+
+    files = [(tmp_path / name).read_bytes() for name in ["root.crt", "north.key", "brief.crt"]]
+    address = member.removeprefix("https://")
+    with grpc.secure_channel(address, grpc.ssl_channel_credentials(*files)) as channel:
+        describe = channel.unary_unary("/tutelage.v1.Classify/Describe")
+        assert b"safety" in describe(b"")
+        time.sleep(max(0, end.timestamp() + 1 - time.time()))
+        with pytest.raises(grpc.RpcError, match="caller's certificate has expired"):
+            describe(b"")

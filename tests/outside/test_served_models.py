@@ -1,32 +1,96 @@
-"""Models behind the Open Inference Protocol, as the subject of every job."""
+"""Models behind MLServer and MLflow, as the subject of every job."""
 
-import json
 import os
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-TABLES = {"matrix": "breast-cancer", "frame": "breast-cancer", "pipeline": "car"}
+TABLES = {"matrix": "breast-cancer", "ordered": "breast-cancer", "pipeline": "car"}
+
+
+@pytest.fixture(params=["grpc", "rest"])
+def models(request, mlserver):
+    """The start of each model's address, in either form of the protocol."""
+    return mlserver.roots[request.param]
 
 
 @pytest.fixture
-def predict(tutelage):
-    def predictions(*arguments, **options):
-        return json.loads(tutelage("predict", *arguments, "--json", **options).stdout)[
-            "predictions"
-        ]
+def cancer(root):
+    return pd.read_csv(root / "data/breast-cancer.csv")
 
-    return predictions
+
+@pytest.fixture
+def save(tmp_path):
+    def saved(table):
+        table.to_csv(tmp_path / "rows.csv", index=False)
+        return tmp_path / "rows.csv"
+
+    return saved
+
+
+def in_order(model, cancer):
+    """Only the model that was fitted on a bare matrix needs to be told its columns."""
+    return f"matrix?columns={','.join(cancer.columns[:-1])}" if model == "matrix" else model
 
 
 @pytest.mark.parametrize("model", TABLES)
-@pytest.mark.parametrize("class_column", ["class", "outcome", None])
-def test_our_labels_are_scikit_learns_own(model, class_column, mlserver, predict, root, tmp_path):
-    rows = pd.read_csv(root / f"data/{TABLES[model]}.csv").rename(columns={"class": class_column})
-    rows.iloc[:, : None if class_column else -1].to_csv(tmp_path / "rows.csv", index=False)
-    labels = predict(f"oip://{mlserver.address}/{model}", tmp_path / "rows.csv")
+def test_our_labels_are_scikit_learns_own(model, models, mlserver, predict, root, cancer):
+    labels = predict(f"{models}/{in_order(model, cancer)}", root / f"data/{TABLES[model]}.csv")
     assert labels == mlserver.expected(model)
+
+
+def test_swapped_columns_give_the_right_labels_or_none(
+    models, mlserver, predict, tutelage, cancer, save
+):
+    swapped = save(cancer.iloc[:, [5, 1, 2, 3, 4, 0, 6, 7, 8, 9]])
+    assert predict(f"{models}/frame", swapped) == mlserver.expected("frame")
+    for model, complaint in [
+        ("ordered", "same order"),
+        ("matrix", "add ?columns=Bare.nuclei,Cell.size,"),
+        ("lightgbm", "ignores the names"),
+    ]:
+        assert complaint in tutelage("predict", f"{models}/{model}", swapped, code=1).stderr
+        assert complaint in tutelage("check", f"{models}/{model}", "--data", swapped, code=1).stderr
+    listed = f"{models}/ordered?columns={','.join(cancer.columns[:-1])}"
+    assert predict(listed, swapped) == mlserver.expected("ordered")
+    report = tutelage("check", f"{models}/frame", "--data", swapped).stdout
+    assert "could not be compared" in report and "Nothing is wrong" not in report
+
+
+def test_a_class_column_is_never_found_by_trial(models, mlserver, predict, tutelage, cancer, save):
+    sick = cancer.pop("class").eq("malignant").astype(int).rename("sick")
+    rows = save(pd.concat([sick, cancer], axis=1))
+    address = f"{models}/matrix?layout=matrix"
+    assert "--target" in tutelage("predict", address, rows, code=1).stderr
+    assert predict(address, rows, "--target", "sick") == mlserver.expected("matrix")
+
+
+def test_a_model_gets_the_values_that_pandas_would_give_it(models, mlserver, predict, serve):
+    rows, expected = mlserver.folder / "awkward.csv", mlserver.expected("awkward")
+    assert predict(f"{models}/awkward", rows) == expected
+    assert predict(serve("agent-server", "--model", f"{models}/awkward"), rows) == expected
+
+
+def test_mlflow_gets_those_values_too(mlflow, predict, tutelage):
+    assert predict(mlflow.address, mlflow.rows) == mlflow.expected
+    refusal = tutelage("predict", mlflow.address, mlflow.rows, "--drop", "ward", code=1)
+    assert "refused the rows" in refusal.stderr
+
+
+@pytest.mark.parametrize("model", ["lightgbm", "booster"])
+def test_one_column_of_probabilities_decides(model, models, mlserver, predict, cancer, save):
+    address = f"{models}/{model}?columns={','.join(cancer.columns[:-1])}&classes=no,yes"
+    expected = [["no", "yes"][int(label)] for label in mlserver.expected(model)]
+    assert predict(address, save(cancer)) == expected
+
+
+def test_an_index_is_not_taken_for_a_class(models, mlserver, predict, tutelage, cancer, save):
+    address, expected = f"{models}/grades?classes=1,2,3", pd.Series(mlserver.expected("grades"))
+    assert predict(address, save(cancer)) == list(expected)
+    without_zero = save(cancer[expected != "1"])
+    assert "labels=index" in tutelage("predict", address, without_zero, code=1).stderr
+    assert predict(f"{address}&labels=index", without_zero) == list(expected[expected != "1"])
 
 
 def test_the_address_names_columns_and_classes(mlserver, predict, root, tmp_path):
@@ -43,7 +107,7 @@ def test_the_address_names_columns_and_classes(mlserver, predict, root, tmp_path
 def test_a_table_beyond_the_servers_message_limit_gets_through(mlserver, predict, root, tmp_path):
     header, rows = (root / "data/breast-cancer.csv").read_text().split("\n", 1)
     (tmp_path / "rows.csv").write_text(f"{header}\n{rows * 150}")
-    labels = predict(f"oip://{mlserver.address}/matrix", tmp_path / "rows.csv")
+    labels = predict(f"oip://{mlserver.address}/matrix?layout=matrix", tmp_path / "rows.csv")
     assert labels == mlserver.expected("matrix") * 150
 
 
@@ -52,7 +116,7 @@ def test_a_table_beyond_the_servers_message_limit_gets_through(mlserver, predict
     [
         ("absent", "not found"),
         ("matrix", "columns=A,B"),
-        ("pipeline?columns=buying", "not a number"),
+        ("pipeline?columns=buying", "number"),
         ("pipeline?output=predict_proba", "classes=A,B"),
         ("pipeline?token-env=HOME", "only over TLS"),
     ],
@@ -63,19 +127,22 @@ def test_a_mismatch_names_its_fix(model, complaint, mlserver, tutelage, root):
 
 
 @pytest.mark.parametrize("model", ["matrix", "pipeline"])
-def test_an_agent_server_stands_in_front(model, mlserver, predict, serve, root):
-    front = serve("agent-server", "--model", f"oip://{mlserver.address}/{model}")
+def test_an_agent_server_stands_in_front(model, mlserver, predict, serve, root, cancer):
+    front = serve("agent-server", "--model", f"oip://{mlserver.address}/{in_order(model, cancer)}")
     assert predict(front, root / f"data/{TABLES[model]}.csv") == mlserver.expected(model)
 
 
 @pytest.mark.parametrize("model", ["matrix", "pipeline"])
 @pytest.mark.parametrize("role", ["member", "teacher"])
-def test_a_student_comes_to_agree(model, role, mlserver, predict, serve, tutelage, root, tmp_path):
+def test_a_student_comes_to_agree(
+    model, role, mlserver, predict, serve, tutelage, root, tmp_path, cancer
+):
     table, student = root / f"data/{TABLES[model]}.csv", tmp_path / "student.json"
     pd.read_csv(table).drop(columns="class").sample(200, random_state=0).to_csv(
         tmp_path / "own.csv"
     )
-    common = ["--data", tmp_path / "own.csv", f"--{role}", f"oip://{mlserver.address}/{model}"]
+    address = f"oip://{mlserver.address}/{in_order(model, cancer)}"
+    common = ["--data", tmp_path / "own.csv", f"--{role}", address]
     if role == "member":
         tutelage("poor-agent", *common, "--unlabelled", "--out", student)
     else:

@@ -126,6 +126,11 @@ pub fn compare(
     seed: u64,
 ) -> Result<(), JobError> {
     let runtime = session.runtime()?;
+    // A mapping written backwards fits neither side, and this is the clearer complaint.
+    for checkup in checkups.iter_mut() {
+        let mistake = checkup.entry.check_against(table.schema()).err();
+        checkup.fault = mistake.map(Fault::from).or(checkup.fault.take());
+    }
     let described = checkups.iter().filter_map(Checkup::description);
     let lists: Vec<Names> = described.clone().map(|it| it.classes.clone()).collect();
     let is_taken = |name: &&String| {
@@ -231,7 +236,6 @@ impl Checkup {
         let Some((source, theirs)) = &self.reached else {
             return Ok(Compared::default());
         };
-        self.entry.check_against(table.schema())?;
         let mut compared = compare_columns(Comparison::new(table, classes, theirs))?;
         let mut their_classes = theirs.classes.clone();
         if theirs.foreign && theirs.budget_left.is_none() {
