@@ -131,29 +131,35 @@ fn stalled_upload(server: &Server, frames: usize) -> TcpStream {
     let path = b"/tutelage.v1.Classify/ClassifyBatch";
     // POST, http, and the path as a literal.
     let headers = [&[0x83, 0x86, 0x04, path.len() as u8][..], path].concat();
-    // The preface, our settings, the acceptance of theirs, and the start of the call.
-    let mut bytes = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec();
-    bytes.extend(
-        [
-            frame(4, 0, 0, &[]),
-            frame(4, 1, 0, &[]),
-            frame(1, 4, 1, &headers),
-            frame(0, 0, 1, &[0, 0, 0x40, 0, 0]),
-        ]
-        .concat(),
-    );
-    bytes.extend(frame(0, 0, 1, &[0; 16 << 10]).repeat(frames));
-    bytes.extend(frame(PING, 0, 0, &[7; 8]));
     let mut stream = TcpStream::connect(&server.address).unwrap();
-    stream.write_all(&bytes).unwrap();
-    // The answer to the ping shows that the server has read all of that.
-    let mut heard = Vec::new();
-    while !heard.ends_with(&[7; 8]) {
-        heard.push(0);
-        stream
-            .read_exact(heard.last_chunk_mut::<1>().unwrap())
-            .unwrap();
-    }
+    let mut exchange = |sent: &[&[u8]], awaited: &[u8]| {
+        stream.write_all(&sent.concat()).unwrap();
+        let (mut heard, mut byte) = (Vec::new(), [0]);
+        while !heard.ends_with(awaited) {
+            stream.read_exact(&mut byte).unwrap();
+            heard.extend(byte);
+        }
+    };
+    // The preface and our settings earn a window of 1 MiB.
+    let window_update = [0, 0, 4, 8, 0];
+    exchange(
+        &[b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", &frame(4, 0, 0, &[])],
+        &window_update,
+    );
+    let (accepted, call) = (frame(4, 1, 0, &[]), frame(1, 4, 1, &headers));
+    let length = frame(0, 0, 1, &[0, 0, 0x40, 0, 0]);
+    let part = frame(0, 0, 1, &[0; 16 << 10]).repeat(frames);
+    // The answer to the ping shows that the server has read all before it.
+    exchange(
+        &[
+            &accepted,
+            &call,
+            &length,
+            &part,
+            &frame(PING, 0, 0, &[7; 8]),
+        ],
+        &[7; 8],
+    );
     stream
 }
 

@@ -104,11 +104,11 @@ impl Arguments {
             .find_map(Checkup::description)
             .map(|it| it.target.clone());
         let mut unreadable = None;
-        if let (Some(path), Some(target)) = (&self.data, target) {
+        if let Some(path) = &self.data {
             let class = if self.unlabelled {
                 ClassColumn::Absent
             } else {
-                ClassColumn::IfPresent(target)
+                ClassColumn::IfPresent(target.unwrap_or_default())
             };
             match data::load(path, &self.reading.read_options_or(class)) {
                 Ok(loaded) => {

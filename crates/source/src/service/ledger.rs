@@ -32,7 +32,7 @@ pub enum LedgerError {
     },
     #[error(
         "the ledger {} is incomplete, as a copy taken from a running server can be; restore it \
-         together with any {FILE}-wal or {FILE}-journal that stood beside it",
+         together with the {FILE}-wal that stood beside it",
         .0.display()
     )]
     Incomplete(PathBuf),
@@ -90,9 +90,8 @@ impl Ledger {
     pub async fn charge(&self, bill: Bill, context: Arc<Context>) -> Result<(), Status> {
         let budget = self.budget;
         self.with_database(move |database| {
-            // Taking the lock first keeps the check true even if processes share the file, and
-            // leaves the commit no reader to wait for.
-            let entry = database.transaction_with_behavior(TransactionBehavior::Exclusive)?;
+            // Taking the write lock first keeps the check true even if processes share the file.
+            let entry = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let charged = match due(&entry, &bill, budget)? {
                 Ok(rows) => rows,
                 Err(refusal) => return Ok(Err(refusal)),
@@ -130,9 +129,7 @@ fn unusable(error: rusqlite::Error) -> Status {
 /// The database, and the version of its tables unless they are damaged.
 fn prepare(path: &Path) -> rusqlite::Result<(Connection, Option<i64>)> {
     let mut database = Connection::open(path)?;
-    // Without a write-ahead log, the one file holds every charge, and so does a copy of it.
-    database.pragma_update(None, "journal_mode", "DELETE")?;
-    database.pragma_update(None, "synchronous", "EXTRA")?;
+    database.pragma_update(None, "synchronous", "FULL")?;
     let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if path.metadata().is_ok_and(|file| file.len() == 0) {
         setup.execute_batch(SCHEMA)?;
@@ -141,6 +138,11 @@ fn prepare(path: &Path) -> rusqlite::Result<(Connection, Option<i64>)> {
     let version = setup.pragma_query_value(None, "user_version", |row| row.get(0))?;
     let health: String = setup.pragma_query_value(None, "quick_check", |row| row.get(0))?;
     setup.commit()?;
+    // With a write-ahead log, an operator who reads the ledger does not hold up a charge. Each
+    // charge is moved on into the main file at once, so that a copy of that file holds it.
+    database.pragma_update(None, "journal_mode", "WAL")?;
+    database.pragma_update(None, "wal_autocheckpoint", 1)?;
+    database.query_row("PRAGMA wal_checkpoint", [], |_| Ok(()))?;
     Ok((database, (health == "ok").then_some(version)))
 }
 

@@ -146,10 +146,14 @@ fn refusal(reply: &Response<Bytes>) -> Fault {
     }
 }
 
-/// Servers put their reason in one of a few JSON fields, or in plain text.
+/// Servers put their reason in one of a few JSON fields, or at the end of a Python traceback.
 fn explanation(body: &[u8]) -> String {
     let json: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
-    let field = ["error", "message", "detail"].map(|name| json[name].as_str());
-    let stated = field.into_iter().flatten().next();
-    stated.map_or_else(|| String::from_utf8_lossy(body).into(), str::to_owned)
+    let fields = ["error", "message", "detail"].map(|name| json[name].as_str());
+    let text = String::from_utf8_lossy(body);
+    let text = fields.into_iter().flatten().next().unwrap_or(&text);
+    // Each frame of a traceback is indented.
+    let after_frames = || Some(text.rsplit_once("\n  ")?.1.split_once('\n')?.1);
+    let reason = text.contains("Traceback").then(after_frames).flatten();
+    reason.unwrap_or(text).to_owned()
 }
