@@ -40,7 +40,7 @@ use model::Model;
 use proto::v1::trainee_server::{SERVICE_NAME, TraineeServer};
 pub use source::service::{Host, HostOptions};
 use source::{LocalModel, SourceError};
-use table::Dataset;
+use table::{Conventions, Dataset};
 use transport::serve::ServeError;
 
 use own::OwnRows;
@@ -99,10 +99,11 @@ pub struct Trainee {
 }
 
 impl Trainee {
-    /// Checks that `out` can be written, reads any model that is there, and fits the `own` rows.
+    /// Checks that `out` can be written, reads any model that is there, and fits the `own` rows,
+    /// which come with how they were read.
     pub fn new(
         out: PathBuf,
-        own: Option<&Dataset>,
+        own: Option<(&Dataset, &Conventions)>,
         settings: Settings,
     ) -> Result<Self, TraineeError> {
         let (store, earlier) = Store::open(out)?;
@@ -113,7 +114,7 @@ impl Trainee {
         };
         let learner = settings.learner.unwrap_or(usual);
         let own = own
-            .map(|rows| OwnRows::new(rows, learner, settings.seed))
+            .map(|(rows, conventions)| OwnRows::new(rows, conventions, learner, settings.seed))
             .transpose()?;
         let first = earlier
             .map(Arc::new)

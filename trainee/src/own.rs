@@ -8,7 +8,7 @@ use table::holdout::Folds;
 use table::matching::widened;
 use table::random::seeded;
 use table::score::squared_error;
-use table::{Dataset, Table};
+use table::{Conventions, Dataset, Table};
 
 const FOLDS: usize = 5;
 /// From this size on, one fold holds enough rows to judge by, and saves four fits.
@@ -17,6 +17,7 @@ const ROWS_FOR_ONE_FOLD: usize = 5000;
 /// The rows that every lesson starts from.
 pub(crate) struct OwnRows {
     rows: Dataset,
+    conventions: Conventions,
     learner: Learner,
     seed: u64,
     folds: Folds,
@@ -41,14 +42,21 @@ impl Outcome {
 
 impl OwnRows {
     /// Fits `learner` to the rows, and measures how good that model is.
-    pub fn new(rows: &Dataset, learner: Learner, seed: u64) -> Result<Self, FitError> {
-        let model = Arc::new(Model::fit(learner, rows, seed)?);
+    pub fn new(
+        rows: &Dataset,
+        conventions: &Conventions,
+        learner: Learner,
+        seed: u64,
+    ) -> Result<Self, FitError> {
+        let model =
+            Arc::new(Model::fit(learner, rows, seed)?.with_conventions(conventions.clone()));
         // Otherwise a trainer could make a rare category common, and see whether it is described.
         let rows = model::without_rare_categories(rows);
         let folds = Folds::new(&rows, FOLDS, &mut seeded(seed, 0));
         let error_alone = held_out_error(&rows, &folds, |some| Model::fit(learner, some, seed))?;
         Ok(Self {
             rows,
+            conventions: conventions.clone(),
             learner,
             seed,
             folds,
@@ -84,7 +92,7 @@ impl OwnRows {
             errors,
         };
         if outcome.uses_examples() {
-            outcome.model = Arc::new(fit(&self.rows)?);
+            outcome.model = Arc::new(fit(&self.rows)?.with_conventions(self.conventions.clone()));
         }
         Ok(outcome)
     }
@@ -153,7 +161,7 @@ mod tests {
     #[test]
     fn a_good_lesson_is_kept_and_a_bad_one_is_not() {
         let own = stripes((0..40).step_by(2), ["a", "b"]);
-        let own = OwnRows::new(&own, Learner::C45, 0).unwrap();
+        let own = OwnRows::new(&own, &Conventions::default(), Learner::C45, 0).unwrap();
         let xs = (0..200).map(|x| x % 40);
         let good = own.with(&stripes(xs.clone(), ["a", "b"])).unwrap();
         assert!(

@@ -74,7 +74,7 @@ impl Arguments {
         }
         let path = self.data.as_ref().context("give --data or --model")?;
         Ok(Knowledge::Cases {
-            dataset: super::read_rows(path, &self.reading)?,
+            dataset: super::read_rows(path, &self.reading)?.0,
             learner: self.learner,
             seed,
         })

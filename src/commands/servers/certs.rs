@@ -1,10 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
 use serde::Serialize;
 use transport::tls::authority::{
-    self, Authority, AuthorityError, CA_DAYS, CA_KEY_FILE, CA_NAME, PARTY_DAYS, REQUEST_FILE,
-    Subject,
+    self, Authority, AuthorityError, CA_DAYS, CA_KEY_FILE, CA_NAME, Issued, PARTY_DAYS,
+    REQUEST_FILE, Subject,
 };
 
 use crate::commands::Global;
@@ -109,7 +109,7 @@ struct Made {
 impl Action {
     fn perform(self) -> Result<Vec<Made>, AuthorityError> {
         match self {
-            Self::Ca { out, name, days } => Ok(vec![make_ca(&out, &name, days)?]),
+            Self::Ca { out, name, days } => Ok(vec![Authority::create(&out, &name, days)?.into()]),
             Self::Issue {
                 name,
                 ca,
@@ -123,7 +123,11 @@ impl Action {
                     hosts: &host,
                     days,
                 };
-                Ok(vec![issue(&ca, &subject, request.as_deref(), &out)?])
+                Ok(vec![
+                    Authority::open(&ca)?
+                        .issue(&subject, request.as_deref(), &out)?
+                        .into(),
+                ])
             }
             Self::Request { name, host, out } => {
                 let name = authority::request(&out, name.as_deref(), &host)?;
@@ -141,64 +145,36 @@ impl Action {
                 out,
                 server,
                 caller,
-            } => make_all(&out, &server, &caller),
+            } => Ok(authority::issue_all(&out, &server, &caller)?
+                .into_iter()
+                .map(Made::from)
+                .collect()),
         }
     }
 }
 
-fn make_ca(folder: &Path, name: &str, days: u32) -> Result<Made, AuthorityError> {
-    let expires = Authority::create(folder, name, days)?.date();
-    let folder = folder.display().to_string();
-    Ok(Made {
-        text: format!(
-            "Made a CA in {folder}, valid until {expires}. Keep {CA_KEY_FILE} to yourself."
-        ),
-        expires: Some(expires.to_string()),
-        folder,
-    })
-}
-
-fn issue(
-    ca: &Path,
-    subject: &Subject,
-    request: Option<&Path>,
-    folder: &Path,
-) -> Result<Made, AuthorityError> {
-    let expires = Authority::open(ca)?.issue(subject, request, folder)?.date();
-    let ability = match subject.hosts {
-        [] => "call but not serve".to_owned(),
-        hosts => format!("call, and serve as {}", hosts.join(", ")),
-    };
-    let (name, folder) = (subject.name, folder.display().to_string());
-    Ok(Made {
-        text: format!(
-            "Issued a certificate to {name} in {folder}, valid until {expires}. It can {ability}."
-        ),
-        expires: Some(expires.to_string()),
-        folder,
-    })
-}
-
-fn make_all(
-    out: &Path,
-    servers: &[String],
-    callers: &[String],
-) -> Result<Vec<Made>, AuthorityError> {
-    let ca = out.join("ca");
-    let mut made = Vec::new();
-    if !ca.join(CA_KEY_FILE).exists() {
-        made.push(make_ca(&ca, CA_NAME, CA_DAYS)?);
-    }
-    for name in servers.iter().chain(callers) {
-        let hosts = [name, "localhost", "127.0.0.1", "::1"].map(str::to_owned);
-        let subject = Subject {
-            name,
-            hosts: if servers.contains(name) { &hosts } else { &[] },
-            days: PARTY_DAYS,
+impl From<Issued> for Made {
+    fn from(issued: Issued) -> Self {
+        let (name, folder) = (issued.name, issued.folder.display().to_string());
+        let expires = issued.valid_until.date().to_string();
+        let ability = match &issued.hosts[..] {
+            [] => "call but not serve".to_owned(),
+            hosts => format!("call, and serve as {}", hosts.join(", ")),
         };
-        made.push(issue(&ca, &subject, None, &out.join(name))?);
+        let text = match issued.is_ca {
+            true => format!(
+                "Made a CA in {folder}, valid until {expires}. Keep {CA_KEY_FILE} to yourself."
+            ),
+            false => format!(
+                "Issued a certificate to {name} in {folder}, valid until {expires}. It can {ability}."
+            ),
+        };
+        Self {
+            folder,
+            expires: Some(expires),
+            text,
+        }
     }
-    Ok(made)
 }
 
 /// A name must be able to stand on a line of an access list.

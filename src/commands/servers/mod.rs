@@ -11,7 +11,7 @@ mod trainee;
 use std::path::Path;
 
 use clap::Subcommand;
-use table::Dataset;
+use table::{Conventions, Dataset};
 
 use super::Global;
 use crate::options::data::{self, DataOptions};
@@ -46,10 +46,10 @@ impl Command {
 }
 
 /// Reads a server's own table, and logs whatever was left out or assumed.
-fn read_rows(path: &Path, reading: &DataOptions) -> anyhow::Result<Dataset> {
+fn read_rows(path: &Path, reading: &DataOptions) -> anyhow::Result<(Dataset, Conventions)> {
     let loaded = formats::read::from_path(path, &reading.read_options())?;
     for note in data::notes(&loaded) {
         tracing::info!("{note}");
     }
-    Ok(loaded.dataset()?)
+    Ok((loaded.dataset()?, loaded.conventions().clone()))
 }

@@ -63,7 +63,8 @@ impl Arguments {
             seed: global.seed,
             idle_timeout: self.idle_timeout,
         };
-        let trainee = Trainee::new(self.out, own.as_ref(), settings)?;
+        let own = own.as_ref().map(|(rows, conventions)| (rows, conventions));
+        let trainee = Trainee::new(self.out, own, settings)?;
         lifetime::block_on(async {
             let host = lifetime::listen(&options, &self.serve, global).await?;
             Ok(trainee.run(host).await?)

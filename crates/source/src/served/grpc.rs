@@ -18,7 +18,7 @@ mod wire {
     tonic::include_proto!("inference");
 }
 
-const REPLY_BYTES: usize = 256 << 20;
+const REPLY_BYTES: usize = 64 << 20;
 
 pub struct OipGrpc {
     pub peer: Peer,

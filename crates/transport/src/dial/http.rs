@@ -15,7 +15,7 @@ use super::error::Fault;
 use super::retry::retrying;
 use super::{CallError, Cause, DialOptions, Target};
 
-const REPLY_BYTES: usize = 256 << 20;
+const REPLY_BYTES: usize = 64 << 20;
 
 type Connection = SendRequest<Full<Bytes>>;
 

@@ -68,8 +68,8 @@ pub struct Authority {
 }
 
 impl Authority {
-    /// Makes a CA in `folder`, and returns the moment when it expires.
-    pub fn create(folder: &Path, name: &str, days: u32) -> Result<OffsetDateTime, AuthorityError> {
+    /// Makes a CA in `folder`.
+    pub fn create(folder: &Path, name: &str, days: u32) -> Result<Issued, AuthorityError> {
         if folder.join(CA_KEY_FILE).exists() {
             return Err(AuthorityError::Exists(folder.to_owned()));
         }
@@ -78,7 +78,13 @@ impl Authority {
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
         let key = own_key(&folder.join(CA_KEY_FILE))?;
         write(&folder.join(CA_FILE), &params.self_signed(&key)?.pem())?;
-        Ok(params.not_after)
+        Ok(Issued {
+            name: name.to_owned(),
+            hosts: Vec::new(),
+            is_ca: true,
+            folder: folder.to_owned(),
+            valid_until: params.not_after,
+        })
     }
 
     /// Reads the CA in `folder`.
@@ -104,14 +110,14 @@ impl Authority {
         })
     }
 
-    /// Writes a certificate and a copy of the CA's into `folder`, and returns the moment when it
-    /// expires. The key is that of `request` or else the folder's own, made if there is none.
+    /// Writes a certificate and a copy of the CA's into `folder`. The key is that of `request`,
+    /// or else the folder's own, made if there is none.
     pub fn issue(
         &self,
         subject: &Subject,
         request: Option<&Path>,
         folder: &Path,
-    ) -> Result<OffsetDateTime, AuthorityError> {
+    ) -> Result<Issued, AuthorityError> {
         let mut params = parameters(subject.name, subject.hosts, subject.days)?;
         params.not_after = params.not_after.min(self.valid_until);
         params.is_ca = IsCa::ExplicitNoCa;
@@ -130,7 +136,13 @@ impl Authority {
             }
             None => self.sign(&params, &own_key(&folder.join(KEY_FILE))?, folder)?,
         }
-        Ok(params.not_after)
+        Ok(Issued {
+            name: subject.name.to_owned(),
+            hosts: subject.hosts.to_vec(),
+            is_ca: false,
+            folder: folder.to_owned(),
+            valid_until: params.not_after,
+        })
     }
 
     fn sign(
@@ -143,6 +155,46 @@ impl Authority {
         write(&folder.join(CERTIFICATE_FILE), &certificate.pem())?;
         write(&folder.join(CA_FILE), &self.certificate)
     }
+}
+
+/// A certificate that has been written.
+#[derive(Debug, Clone)]
+pub struct Issued {
+    /// Whom it names.
+    pub name: String,
+    /// What it may serve under.
+    pub hosts: Vec<String>,
+    /// Whether it is a CA's own.
+    pub is_ca: bool,
+    /// Where it is.
+    pub folder: PathBuf,
+    /// When it expires.
+    pub valid_until: OffsetDateTime,
+}
+
+/// Makes a CA in `out/ca` unless there is one, and a folder beside it for each party. A server may
+/// serve under its own name and on loopback.
+pub fn issue_all(
+    out: &Path,
+    servers: &[String],
+    callers: &[String],
+) -> Result<Vec<Issued>, AuthorityError> {
+    let (ca, mut issued) = (out.join("ca"), Vec::new());
+    if !ca.join(CA_KEY_FILE).exists() {
+        issued.push(Authority::create(&ca, CA_NAME, CA_DAYS)?);
+    }
+    let authority = Authority::open(&ca)?;
+    for name in servers.iter().chain(callers) {
+        let hosts = [name, "localhost", "127.0.0.1", "::1"].map(str::to_owned);
+        let hosts: &[String] = if servers.contains(name) { &hosts } else { &[] };
+        let subject = Subject {
+            name,
+            hosts,
+            days: PARTY_DAYS,
+        };
+        issued.push(authority.issue(&subject, None, &out.join(name))?);
+    }
+    Ok(issued)
 }
 
 /// Writes a signing request for the key in `folder`, made if there is none, and returns the name
