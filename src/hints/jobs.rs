@@ -29,6 +29,8 @@ pub fn committee(error: &AgentError) -> Option<String> {
         AgentError::UnknownColumn(_) => "correct --send, or --keep the column",
         AgentError::NoQuorum { .. } => "bring the others back or lower --min-members",
         AgentError::PaperNeedsClasses => "drop --method paper or --unlabelled",
+        AgentError::UnknownClass(_) => "correct --positive",
+        AgentError::TooManyQueries { .. } => "lower --queries",
         AgentError::NotExtendable => "give --extend a model from --method paper",
         _ => return None,
     };

@@ -67,6 +67,7 @@ fn with_wrapped<'a>(error: &'a (dyn Error + 'static)) -> Vec<&'a (dyn Error + 's
         (_, Some(AgentError::NoQuorum { errors, .. }), _) => {
             errors.iter().map(|inner| inner as _).collect()
         }
+        (_, Some(AgentError::Source(inner)), _) => vec![inner],
         (.., Some(TeachError::Teacher(inner) | TeachError::Trainee(inner))) => vec![inner],
         _ => Vec::new(),
     };

@@ -1,6 +1,7 @@
 """Reports, as Chromium reads them."""
 
 import csv
+import hashlib
 import random
 import subprocess
 from html.parser import HTMLParser
@@ -64,7 +65,23 @@ def test_markup_stays_text_in_a_committee_report(tutelage, table, tmp_path, opti
     files = ["--data", table, "--member", member, "--out", tmp_path / "m.json", "--report", report]
     tutelage("poor-agent", *files, *options)
     page = check(report, tmp_path, model, "How each member behaves", member.name)
-    assert page.text.index("The committee") < page.text.index(model)
+    order = ["always giving the commonest", "Sensitivity", "ROC curve", "Calibration", model, "Seed"]
+    places = [page.text.index(words) for words in order]
+    assert places == sorted(places)
+    for file in [member, tmp_path / "m.json"]:
+        assert hashlib.sha256(file.read_bytes()).hexdigest() in page.text
+    assert " ".join(options) in page.text and "Fingerprint of the data" in page.text
+
+
+def test_a_report_holds_no_rare_category(tutelage, tmp_path):
+    rows = [f"{['Ayr', 'Bath'][row % 2]},{row % 7},{row % 7 > 3}\n" for row in range(80)]
+    (tmp_path / "theirs.csv").write_text("".join(["town,visits,ill\n", *rows]))
+    (tmp_path / "ours.csv").write_text("".join(["town,visits,ill\n", *rows, "Tristan,5,True\n"]))
+    tutelage("fit", "--data", "theirs.csv", "--out", "north.json", cwd=tmp_path)
+    files = ["--data=ours.csv", "--member=north.json", "--out=m.json", "--report=r.html"]
+    tutelage("poor-agent", *files, cwd=tmp_path)
+    for file in ["m.json", "r.html"]:
+        assert "Tristan" not in (tmp_path / file).read_text()
 
 
 def test_a_two_column_lesson_is_drawn(tutelage, serve, table, tmp_path):

@@ -8,6 +8,8 @@ use crate::{Block, Section};
 
 /// A longer table shows only its strongest rows.
 const ROWS_SHOWN: usize = 150;
+/// A narrow table with more rows than this is set in three parts.
+const LONG: usize = 15;
 
 /// The model as people read it.
 pub fn section(model: &Model) -> Section {
@@ -106,7 +108,12 @@ fn sheet(Sheet { header, mut rows }: Sheet) -> Vec<Block> {
             (entries.into_iter()).map(|entry| Cell::figure(entry.text).shaded(entry.strength));
         [Cell::words(name)].into_iter().chain(cells).collect()
     };
-    let grid = Block::Grid(Grid::new(header, rows.into_iter().map(row)));
+    let grid =
+        |rows: &[(String, Vec<outline::Entry>)]| Grid::new(&header, rows.iter().cloned().map(row));
+    let grid = match header.len() <= 3 && shown > LONG && strengths[0] == 0.0 {
+        true => Block::Grids(rows.chunks(shown.div_ceil(3)).map(grid).collect()),
+        false => Block::Grid(grid(&rows)),
+    };
     [grid]
         .into_iter()
         .chain((shown < all).then_some(Block::Text(note)))

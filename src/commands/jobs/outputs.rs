@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use formats::read::Loaded;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use table::{Cell, Dataset, Table};
@@ -54,6 +55,22 @@ impl Outputs {
     }
 }
 
+/// The command as it was typed, and the table that it read.
+pub fn record(global: Global, loaded: Option<&Loaded>) -> report::Record {
+    let word = |argument: std::ffi::OsString| match argument.to_string_lossy() {
+        word if word.contains(char::is_whitespace) => format!("{word:?}"),
+        word => word.into_owned(),
+    };
+    let words: Vec<String> = std::env::args_os().skip(1).map(word).collect();
+    let record = report::Record::new(global.seed, words.join(" "));
+    let Some(loaded) = loaded else { return record };
+    let record = record.with_data(loaded.file(), loaded.table(), loaded.labels());
+    match set_aside(loaded) {
+        Some(columns) => record.with("Set aside and never sent", columns),
+        None => record,
+    }
+}
+
 /// A job's summary, with what reading its table left out.
 #[derive(Serialize)]
 pub struct WithReading<'a, T> {
@@ -65,7 +82,7 @@ pub struct WithReading<'a, T> {
 }
 
 impl<'a, T> WithReading<'a, T> {
-    pub fn new(summary: &'a T, loaded: Option<&formats::read::Loaded>) -> Self {
+    pub fn new(summary: &'a T, loaded: Option<&Loaded>) -> Self {
         Self {
             summary,
             set_aside: loaded.map_or(json!([]), |loaded| json!(loaded.set_aside)),
@@ -75,18 +92,16 @@ impl<'a, T> WithReading<'a, T> {
     }
 }
 
+fn set_aside(loaded: &Loaded) -> Option<String> {
+    let names = loaded.set_aside.iter().map(|aside| aside.column.as_str());
+    (!loaded.set_aside.is_empty()).then(|| Vec::from_iter(names).join(", "))
+}
+
 /// A line that names the columns which were never sent, or nothing.
-pub fn set_aside_line(loaded: &formats::read::Loaded) -> String {
-    let names: Vec<&str> = loaded
-        .set_aside
-        .iter()
-        .map(|column| column.column.as_str())
-        .collect();
-    if names.is_empty() {
-        String::new()
-    } else {
-        format!("\nSet aside and never sent: {}.", names.join(", "))
-    }
+pub fn set_aside_line(loaded: &Loaded) -> String {
+    set_aside(loaded).map_or_else(String::new, |names| {
+        format!("\nSet aside and never sent: {names}.")
+    })
 }
 
 /// Prints the rows of a dry run: as CSV, or under `rows` in the JSON summary. `spent` is the

@@ -10,7 +10,7 @@ use source::Address;
 use source::committee::{self, Entry};
 
 use super::outputs::{self, Outputs, WithReading};
-use super::{MAX_ROWS, committee_text, count};
+use super::{MAX_ROWS, count};
 use crate::commands::{Global, WrongUsage};
 use crate::options::data::{self, DataOptions};
 use crate::options::decision::DecisionArgs;
@@ -182,17 +182,20 @@ impl PoorAgent {
 
         let summary = &outcome.summary;
         let text = || {
-            let (model, out) = (committee_text::model(summary), out.display());
+            let (model, out) = (report::committee::model_in_words(summary), out.display());
             format!(
-                "{}{}\nSaved {model} to {out}. Read it with: tutelage show {out}",
-                committee_text::summary(summary),
+                "{}{}\n\nSaved {model} to {out}. Read it with: tutelage show {out}",
+                report::committee::page(&outcome).text(),
                 outputs::set_aside_line(&loaded)
             )
         };
         self.outputs.deliver(
             global,
             &WithReading::new(summary, Some(&loaded)),
-            || report::committee::page(&outcome),
+            || {
+                report::committee::page(&outcome)
+                    .with_record(outputs::record(global, Some(&loaded)))
+            },
             text,
         )
     }

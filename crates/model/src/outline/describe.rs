@@ -272,6 +272,7 @@ impl Model {
         let opening = vec![
             self.headline("A scorecard for", "line", "lines"),
             "Add up the points of the lines that apply, and look up the total.".into(),
+            "A line applies to an unknown value only if it says so.".into(),
         ];
         (
             opening,

@@ -119,6 +119,7 @@ fn points_that_round_to_nothing_have_no_sign() {
 fn a_point_score_is_one_column_of_points_and_a_table_of_risks() {
     let expected = "A scorecard for relapse, with 2 lines.
 Add up the points of the lines that apply, and look up the total.
+A line applies to an unknown value only if it says so.
 The answer is yes from a risk of 25%, which treats the classes as equally common.
 
    age over 60: +3

@@ -7,9 +7,13 @@ use crate::percent;
 #[template(path = "bars.html")]
 pub struct Bars(pub Vec<Bar>);
 
+/// One of some [`Bars`].
 pub struct Bar {
+    /// What was measured.
     pub name: String,
+    /// From 0 to 1.
     pub share: f64,
+    /// The share's 95% interval.
     pub interval: (f64, f64),
 }
 

@@ -11,21 +11,30 @@ const BOTTOM: f64 = 232.0;
 #[derive(Template)]
 #[template(path = "chart.html")]
 pub struct Chart {
+    /// What is counted.
     pub across: String,
+    /// What the shares measure.
     pub up: String,
+    /// The lines.
     pub series: Vec<Series>,
     /// Levels to compare with, drawn as dashed lines.
     pub levels: Vec<(String, f64)>,
 }
 
+/// One line of a [`Chart`].
 pub struct Series {
+    /// Its name in the legend.
     pub name: String,
+    /// From left to right.
     pub points: Vec<Point>,
 }
 
+/// One point of a [`Series`].
 #[derive(Clone, Copy)]
 pub struct Point {
+    /// Its place across.
     pub count: usize,
+    /// Its height, from 0 to 1.
     pub share: f64,
     /// Half the height of the point's whisker.
     pub spread: f64,

@@ -1,4 +1,5 @@
 use askama::Template;
+use model::outline::{Entry, Sheet};
 
 use super::colour::shade;
 
@@ -6,19 +7,22 @@ use super::colour::shade;
 #[derive(Template)]
 #[template(path = "grid.html")]
 pub struct Grid {
-    pub header: Vec<String>,
-    pub rows: Vec<Vec<Cell>>,
+    header: Vec<String>,
+    rows: Vec<Vec<Cell>>,
 }
 
+/// One entry of a [`Grid`].
 #[derive(Default)]
 pub struct Cell {
     text: String,
     detail: String,
     background: Option<String>,
     is_figure: bool,
+    is_code: bool,
 }
 
 impl Grid {
+    /// A table with one heading for each cell of a row.
     pub fn new<S: Into<String>>(
         header: impl IntoIterator<Item = S>,
         rows: impl IntoIterator<Item = Vec<Cell>>,
@@ -26,6 +30,24 @@ impl Grid {
         Self {
             header: header.into_iter().map(Into::into).collect(),
             rows: rows.into_iter().collect(),
+        }
+    }
+
+    /// The same table for a terminal.
+    pub(crate) fn sheet(&self) -> Sheet {
+        let row = |cells: &Vec<Cell>| {
+            let mut texts = cells.iter().map(|cell| match cell.detail.as_str() {
+                "" => cell.text.clone(),
+                detail => format!("{} ({detail})", cell.text),
+            });
+            (
+                texts.next().unwrap_or_default(),
+                texts.map(Entry::plain).collect(),
+            )
+        };
+        Sheet {
+            header: self.header.clone(),
+            rows: self.rows.iter().map(row).collect(),
         }
     }
 
@@ -42,6 +64,7 @@ impl Grid {
 }
 
 impl Cell {
+    /// Text, flush left.
     pub fn words(text: impl Into<String>) -> Self {
         Self {
             text: text.into(),
@@ -49,6 +72,15 @@ impl Cell {
         }
     }
 
+    /// Text to be copied or compared letter by letter, such as a fingerprint.
+    pub fn code(text: impl Into<String>) -> Self {
+        Self {
+            is_code: true,
+            ..Self::words(text)
+        }
+    }
+
+    /// A number, flush right.
     pub fn figure(text: impl ToString) -> Self {
         Self {
             text: text.to_string(),
