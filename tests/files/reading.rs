@@ -74,3 +74,14 @@ fn a_rule_on_a_time_of_day_reads_as_one() {
     let text = run(&["show", &model]).ok();
     assert!(text.contains("arrived <= 05:54"), "{text}");
 }
+
+#[test]
+fn a_table_too_wide_to_send_is_refused_before_any_fit() {
+    let scratch = Scratch::new();
+    let names = String::from_iter((0..10_001).map(|column| format!("x{column},")));
+    let rows = ["a", "b"].map(|class| format!("{}{class}\n", "1,".repeat(10_001)));
+    let table = scratch.write("t.csv", format!("{names}class\n{}", rows.concat()));
+    let trainer = run(&["trainer", "--data", &table, "--dry-run"]);
+    assert!(!trainer.stderr.contains("Fitting"), "{trainer:?}");
+    trainer.fails(1, "10000");
+}

@@ -68,7 +68,8 @@ def refusal_of(tutelage, tmp_path):
 def test_leading_zeros_make_codes(form, saved, rules_of):
     codes = ["0117", "117", "0042", "042"]
     rules = rules_of(saved(form, code=codes * 6, outcome=list("abcd") * 6))
-    assert all(f"code = {code}: {outcome}" in rules for code, outcome in zip(codes, "abcd"))
+    for code, outcome in zip(codes, "abcd", strict=True):
+        assert f"code = {code}: {outcome}" in rules
 
 
 @pytest.mark.parametrize("form", ["xlsx", "xls", "ods", "parquet"])
@@ -164,3 +165,8 @@ def test_a_small_file_cannot_unpack_without_end(saved, refusal_of, tmp_path):
         for name in small.namelist():
             sparse.writestr(name, sheet if "sheet1" in name else small.read(name))
     assert "past the limit" in refusal_of(tmp_path / "sparse.xlsx")
+
+
+def test_numbers_that_pandas_holds_as_categories_are_categories(saved, rules_of):
+    table = saved("parquet", ward=pd.Categorical([30, 10, 20] * 4), outcome=list("aba") * 4)
+    assert "ward = 10: b" in rules_of(table)

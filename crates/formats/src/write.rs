@@ -38,7 +38,7 @@ pub(crate) fn is_formula(text: &str) -> bool {
     match text.as_bytes() {
         [b'=', _, ..] => true,
         [b'+' | b'-' | b'@', rest @ ..] => {
-            let is_numeral = |byte: &u8| byte.is_ascii_digit() || b". ".contains(byte);
+            let is_numeral = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b' ');
             let is_sign = |byte: &u8| b"+-/ ".contains(byte);
             !(rest.iter().all(is_numeral) && !text.starts_with('@')
                 || rest.iter().all(is_sign)

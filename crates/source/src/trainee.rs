@@ -24,6 +24,11 @@ const TIME_PER_FIT: Duration = Duration::from_secs(20);
 const TIME_PER_ROW: Duration = Duration::from_millis(5);
 const LONGEST_LESSON: Duration = Duration::from_secs(24 * 3600);
 
+/// Refuses a table that is too wide to describe to another party, before anything is fitted to it.
+pub fn check_width(schema: &Schema) -> Result<(), proto::WireError> {
+    limits::check("columns", schema.len(), limits::COLUMNS)
+}
+
 /// A lesson in progress. Dropping it abandons the lesson.
 pub struct RemoteTrainee {
     peer: Peer,

@@ -15,7 +15,7 @@ const PERSONAL: &str = "id identifier uid uuid guid mrn nhs nhi npi nino ssn bsn
     aadhaar iban imei passport tel phone telephone email mail name surname forename firstname \
     lastname username";
 /// Last words that do so over text, but over numbers only if those are long or hardly repeat.
-const SERIAL: &str = "# no nr num number nummer key rowid account address mobile";
+const SERIAL: &str = "# no nr num number key rowid account address mobile";
 /// Last words that do so over text, and over numbers that hardly repeat.
 const PEOPLE: &str = "customer client employee patient person student user contact";
 /// Last words that do so only over numbers that hardly repeat.
@@ -194,10 +194,16 @@ fn look_issued(numbers: impl Iterator<Item = f64> + Clone) -> bool {
             && (1..=12).contains(&(digits / 100 % 100))
             && (1..=31).contains(&(digits % 100))
     };
+    // In seconds or in milliseconds, from 2004 to 2039.
+    let is_unix_time = |ticks: u64| {
+        let years = 1_100_000_000..2_200_000_000;
+        years.contains(&ticks) || years.contains(&(ticks / 1000))
+    };
     widest >= 7
         && share(&|number| width(number) == widest) >= 0.8
         && share(&|number| number % 10 == 0) < 0.5
         && share(&is_date) < 1.0
+        && share(&is_unix_time) < 1.0
 }
 
 fn counts_rows(numbers: &[f64]) -> bool {
@@ -246,6 +252,7 @@ impl Name {
         match words[..] {
             [only] if lists(POSITIONS, only) => words.push("key"),
             ["id", _] => words.reverse(),
+            _ if last.ends_with("nummer") => words.push("number"),
             _ => words.extend(joined),
         }
         Self(words.into_iter().map(str::to_owned).collect())
@@ -286,7 +293,15 @@ mod tests {
 
     #[test]
     fn numbers_that_name_a_record_are_set_aside_however_short() {
-        for name in ["MRN", "nhs", "Patient", "chart", "patientid", "ID_visit"] {
+        for name in [
+            "MRN",
+            "nhs",
+            "Patient",
+            "chart",
+            "patientid",
+            "ID_visit",
+            "Kundennummer",
+        ] {
             assert!(is_set_aside(name, |draw| 5000 + draw), "{name}");
         }
         for name in ["paid", "visits per patient", "volcano", "weight"] {
@@ -297,7 +312,7 @@ mod tests {
 
     #[test]
     fn long_numbers_of_one_width_are_set_aside_under_any_name() {
-        assert!(is_set_aside("personnummer", |draw| 4_000_000_000 + draw * 104_729));
+        assert!(is_set_aside("hospnum", |draw| 4_000_000_000 + draw * 104_729));
         assert!(is_set_aside("x", |draw| 2_000_003 + draw * 13));
     }
 
@@ -307,6 +322,7 @@ mod tests {
         assert!(!is_set_aside("rbc", |draw| 4_000_000 + draw * 1000));
         assert!(!is_set_aside("platelets", |draw| 150_001 + draw * 293));
         assert!(!is_set_aside("inhabitants", |draw| draw.pow(3) + 1));
+        assert!(!is_set_aside("signup", |draw| 1_700_000_001 + draw * 7919));
         let birthday = |draw| (1930 + draw % 71) * 10_000 + (1 + draw % 12) * 100 + 1 + draw % 28;
         assert!(!is_set_aside("born", birthday));
     }

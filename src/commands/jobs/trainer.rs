@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use formats::read::{Loaded, Target};
+use formats::read::{Loaded, ReadOptions, Target};
 use jobs::{Classifier, RemotePupil, Session};
 use learners::Learner;
 use source::Address;
@@ -138,19 +138,29 @@ impl Trainer {
         progress: &Progress,
         seed: u64,
     ) -> anyhow::Result<(Classifier, Option<Loaded>)> {
-        let load = |target| {
-            self.data
-                .as_ref()
-                .map(|path| data::load(path, &self.reading.read_options_or(target)))
+        let load = |options| {
+            (self.data.as_ref())
+                .map(|path| data::load(path, &options))
                 .transpose()
         };
         if let Some(address) = &self.teacher {
             let teacher = session.open(address)?;
-            let target = jobs::teaching::describe(session, &teacher)?.target;
-            return Ok((teacher, load(Target::IfPresent(target))?));
+            let taught = jobs::teaching::describe(session, &teacher)?;
+            let remembered = teacher
+                .model
+                .as_ref()
+                .map(|model| model.conventions().clone());
+            let options = ReadOptions {
+                remembered: remembered.unwrap_or_default(),
+                ..self
+                    .reading
+                    .read_options_or(Target::IfPresent(taught.target))
+            };
+            return Ok((teacher, load(options)?));
         }
-        let loaded =
-            load(Target::Last)?.ok_or(WrongUsage("give --data or --teacher".to_owned()))?;
+        let loaded = load(self.reading.read_options())?
+            .ok_or(WrongUsage("give --data or --teacher".to_owned()))?;
+        source::trainee::check_width(loaded.table().schema())?;
         let model = jobs::fit::fit(self.teacher_learner, &loaded.dataset()?, seed, progress)?;
         let name = format!("{} in this process", self.teacher_learner);
         Ok((Classifier::from_model(name, model), Some(loaded)))

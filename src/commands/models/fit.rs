@@ -40,7 +40,7 @@ impl Fit {
         let loaded = data::load(&self.data, &self.reading.read_options())?;
         let data = loaded.dataset()?;
         let (set_aside, rows_without_class) = (loaded.set_aside.clone(), loaded.rows_without_class);
-        let unknown_cells = json!(loaded.unknown_cells);
+        let unknown_cells = loaded.unknown_cells.clone();
         let conventions = loaded.conventions().clone();
         let rule = self.decision.rule().unwrap_or_default();
         rule.positive_class(data.classes())?;
@@ -75,6 +75,7 @@ impl Fit {
             .iter()
             .map(|aside| format!("{:?}", aside.column))
             .collect();
+        let unknown: Vec<String> = unknown_cells.iter().map(ToString::to_string).collect();
         let lines = [
             ("Learner", Some(self.learner.to_string())),
             (
@@ -95,6 +96,7 @@ impl Fit {
                 "Set aside",
                 (!set_aside.is_empty()).then(|| set_aside.join(", ")),
             ),
+            ("Unknown", (!unknown.is_empty()).then(|| unknown.join(", "))),
             ("Rules", model.rules().map(|rules| rules.to_string())),
             ("Decision", model.rule_in_words()),
             ("Model", Some(self.out.display().to_string())),

@@ -51,5 +51,6 @@ fn read_rows(path: &Path, reading: &DataOptions) -> anyhow::Result<(Dataset, Con
     for note in data::notes(&loaded) {
         tracing::info!("{note}");
     }
+    source::trainee::check_width(loaded.table().schema())?;
     Ok((loaded.dataset()?, loaded.conventions().clone()))
 }

@@ -80,16 +80,14 @@ pub fn assemble(rows: Rows<'_>, request: &Request<'_>) -> Result<Pass, Problem> 
     let context = context(&head, &header, &columns, &origin, request, &mut notes)?;
 
     let with_store = |column: Planned| {
-        let mut cells = head
-            .iter()
-            .map(|row| row.spelling(header.columns.start + column.position));
-        let may_be_codes = |text: &str| {
-            values::needs_spelling(text, context.decimal) && !context.is_own_marker(text)
-        };
+        let at = header.columns.start + column.position;
+        let cells = head.iter().map(|row| row.spelling(at));
+        let cells = cells.filter(|text| !context.is_own_marker(text));
         let keeps_spelling = match (column.wanted_type(), &origin) {
             (Some(wanted), _) => wanted == ColumnType::Category,
             (None, Origin::Delimited(_)) => {
-                request.keep_spelling.contains(&column.position) || cells.any(may_be_codes)
+                request.keep_spelling.contains(&column.position)
+                    || values::need_spelling(cells, context.decimal)
             }
             (None, _) => true,
         };

@@ -176,6 +176,7 @@ fn further_headers_never_become_cases() {
     for (more, count) in [
         ("Response,Open-ended,Response\n", 1),
         ("\"Which\nplan?\",Age?,Renew?\r\nQID1,QID2,QID3\n", 2),
+        ("\"Which\nplan?\",Age?,Renew?\n", 1),
         ("d,c,d\n,,class\n", 2),
     ] {
         let text = format!("{header}{more}{rows}");

@@ -18,7 +18,8 @@ fn numerals_are_codes_where_numbers_would_lose_something() {
     for codes in [
         "0117|117|0042|042",
         "02134|10001",
-        "01|1|02|2",
+        "01|1|01|1",
+        "250.1|250.10|250.1|250.10",
         "120208765432100001|120208765432100002",
         "250.1|250.10|V58.6|V58.6|250.1|250.10",
         "1E5|2E1|2D1|2D1|1E5|2E1",
@@ -26,6 +27,10 @@ fn numerals_are_codes_where_numbers_would_lose_something() {
     ] {
         assert_eq!(read(codes), format!("category: {codes}"));
     }
+    assert_eq!(
+        read("2|2.0|2.00|+2|2|2.0|2.00|+2"),
+        "number: 2|2|2|2|2|2|2|2"
+    );
     assert_eq!(read("08|09|10|00"), "number: 8|9|10|0");
     assert_eq!(read("2.5|2.50|1E5|1e3"), "number: 2.5|2.5|100000|1000");
     assert_eq!(read("10000000000000000|5"), "number: 10000000000000000|5");

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parquet::basic::{Compression, ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArray, DataType};
@@ -15,7 +15,7 @@ use super::arrow_schema;
 use crate::read::assemble::{Pass, Request, assemble};
 use crate::read::row::{Declared, Origin, Row, Rows};
 use crate::read::values::format_duration;
-use crate::read::{ColumnNote, MAX_COLUMNS, Note, Problem};
+use crate::read::{ColumnNote, ColumnType, MAX_COLUMNS, Note, Problem};
 use table::dates;
 
 /// About how many cells are decoded at a time.
@@ -39,6 +39,8 @@ struct Leaf {
     column: ColumnDescPtr,
     /// How many ticks make a second, if it holds durations.
     duration_ticks: Option<i128>,
+    /// Whether pandas held it as categories without an order.
+    is_categorical: bool,
 }
 
 pub fn read(bytes: Vec<u8>, request: &Request<'_>) -> Result<Pass, Problem> {
@@ -111,6 +113,13 @@ fn leaves(metadata: &FileMetaData, notes: &mut Vec<Note>) -> Vec<Leaf> {
     let index = pandas["index_columns"]
         .as_array()
         .map_or(&[][..], Vec::as_slice);
+    let described = pandas["columns"].as_array().into_iter().flatten();
+    let categorical: HashSet<&str> = described
+        .filter(|column| {
+            column["pandas_type"] == "categorical" && column["metadata"]["ordered"] != true
+        })
+        .filter_map(|column| column["field_name"].as_str())
+        .collect();
     let mut leaves = Vec::new();
     for (index, column) in metadata
         .schema_descr()
@@ -121,6 +130,7 @@ fn leaves(metadata: &FileMetaData, notes: &mut Vec<Note>) -> Vec<Leaf> {
     {
         let name = column.path().string();
         let duration_ticks = durations.get(&name).copied();
+        let is_categorical = categorical.contains(name.as_str());
         if column.max_rep_level() > 0 {
             notes.push(Note::Column(name, ColumnNote::Lists));
             continue;
@@ -130,6 +140,7 @@ fn leaves(metadata: &FileMetaData, notes: &mut Vec<Note>) -> Vec<Leaf> {
             index,
             column,
             duration_ticks,
+            is_categorical,
         });
     }
     leaves.sort_by_cached_key(|leaf| !index.contains(&leaf.column.path().string().into()));
@@ -144,6 +155,8 @@ impl Leaf {
             && self.column.converted_type() != ConvertedType::DECIMAL;
         let declared = if is_text {
             Declared::Text
+        } else if self.is_categorical {
+            Declared::As(ColumnType::Category)
         } else {
             Declared::Nothing
         };

@@ -160,7 +160,9 @@ fn find(rows: &[Row]) -> Result<usize, Problem> {
         let is_names =
             filled[next] >= filled[chosen] && is_all_names(&rows[next], &rows[next + 1..]);
         let is_preamble = filled[chosen] < full || rows[chosen].tidied(0).starts_with('#');
-        let after_gap = filled[next - 1] == 0 || rows[next].line > rows[next - 1].line + 1;
+        // A row is numbered by its last line, and a quoted cell may span several.
+        let lines = 1 + rows[next].text.as_slice().matches('\n').count() as u64;
+        let after_gap = filled[next - 1] == 0 || rows[next].line > rows[next - 1].line + lines;
         if is_names && (is_preamble && !passed_data || after_gap && begins_data(&rows[next + 1..]))
         {
             (chosen, passed_data) = (next, false);

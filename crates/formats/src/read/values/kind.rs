@@ -1,6 +1,7 @@
 //! Whether a column holds numbers, dates, times or categories.
 
 use super::categories::{self, without_point_zero};
+use super::number::LEVELS;
 use super::reading::{Context, Reader, Reading, Resolved, cells_of};
 use super::store::{Cells, Word};
 use super::text::is_missing_number;
@@ -8,9 +9,6 @@ use super::{date, number, time};
 use crate::read::plan::Planned;
 use crate::read::{ColumnNote, ColumnType, DateOrder, Decimal, Misfit, Problem};
 use table::Kind;
-
-/// The most different numbers that can still be levels, like the 2, 3 and 4 beside `5more`.
-const LEVELS: usize = 20;
 
 /// Words that are ordered in time.
 enum Moments {
@@ -199,18 +197,18 @@ impl Reader<'_> {
         if !numerals().all(|(word, _)| is_bare(word)) {
             return None;
         }
-        let stands_unpadded = |value: f64| {
-            let text = value.to_string();
-            self.column.numbers().any(|number| number == value)
-                || numerals().any(|(word, _)| word.text == text)
+        // Months and hours are padded to two digits.
+        let is_lossy = |(word, value): &(&Word, f64)| {
+            word.text.len() > 2 && number::loses_digits(&word.text, *value)
         };
-        let lossy = numerals().filter(|(word, value)| number::loses_digits(&word.text, *value));
-        let (short, long): (Vec<_>, Vec<_>) = lossy.partition(|(word, _)| word.text.len() == 2);
-        // Months and hours are padded to two digits, and so is the odd number typed by hand.
-        let short_are_codes = cells_of(short.iter().map(|(word, _)| *word)) * 20
-            >= self.count(numbers)
-            && short.iter().any(|&(_, value)| stands_unpadded(value));
-        if let Some((word, _)) = long.first().or(short.first().filter(|_| short_are_codes)) {
+        // Once, a second spelling is a slip of the hand.
+        let recurring = numerals().filter(|(word, _)| word.count > 1);
+        let twin = || number::first_twin(recurring.map(|(word, value)| (&*word.text, value, word)));
+        if let Some(word) = numerals()
+            .find(is_lossy)
+            .map(|(word, _)| word)
+            .or_else(twin)
+        {
             return Some(ColumnNote::Codes(word.first_line));
         }
         if self.column.has_numbers() {

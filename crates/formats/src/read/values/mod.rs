@@ -11,7 +11,7 @@ mod time;
 
 pub(super) use kind::resolve;
 pub(crate) use number::is_number;
-pub(super) use number::{decimal_mark, needs_spelling};
+pub(super) use number::{decimal_mark, need_spelling};
 pub(super) use reading::{Context, Resolved};
 pub(super) use store::{Numerals, Store};
 pub(crate) use text::is_missing_number;

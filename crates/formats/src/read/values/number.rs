@@ -1,11 +1,14 @@
 //! Numbers as programs, locales and accountants write them.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::is_missing_number;
 use crate::read::row::{Origin, Row, Value};
 use crate::read::{Decimal, Problem};
+
+/// The most different numbers that can still be levels, like the 2, 3 and 4 beside `5more`.
+pub const LEVELS: usize = 20;
 
 /// What may stand around an amount: a space, and then the currency signs.
 const CURRENCIES: [char; 9] = [' ', '$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
@@ -64,13 +67,39 @@ pub fn is_exponent_code(text: &str) -> bool {
         .is_some_and(|(left, right)| is_digits(left) && is_digits(right))
 }
 
-/// Whether a cell suggests that its column holds codes or other categories.
-pub fn needs_spelling(text: &str, decimal: Decimal) -> bool {
-    let text = text.trim();
-    match plain(text, decimal) {
+/// Among a few levels, the first numeral that spells an earlier one's value in another way, as
+/// `250.10` does after `250.1`, or `01` after `1`. A plus sign and `.0` are no other way.
+pub fn first_twin<'a, T>(numerals: impl Iterator<Item = (&'a str, f64, T)>) -> Option<T> {
+    let (mut spellings, mut twin) = (HashMap::default(), None);
+    for (text, value, tag) in numerals {
+        let text = text.trim_start_matches('+');
+        let text = match text.split_once(['.', ',']) {
+            Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole,
+            _ => text,
+        };
+        // Programs switch to an exponent as they please.
+        let is_spelled = !text.contains(['e', 'E']) || is_exponent_code(text);
+        if is_spelled && *spellings.entry(value.to_bits()).or_insert(text) != text {
+            twin.get_or_insert(tag);
+        }
+        if spellings.len() > LEVELS {
+            return None;
+        }
+    }
+    twin
+}
+
+/// Whether a column's first cells suggest that it holds codes or other categories.
+pub fn need_spelling<'a>(cells: impl Iterator<Item = &'a str> + Clone, decimal: Decimal) -> bool {
+    let cells = cells.map(str::trim);
+    let is_word = |text| match plain(text, decimal) {
         Some(_) => is_exponent_code(text),
         None => is_digits(text) || !is_missing_number(text) && !is_number(text),
-    }
+    };
+    let numerals = cells
+        .clone()
+        .filter_map(|text| Some((text, plain(text, decimal)?, ())));
+    first_twin(numerals).is_some() || { cells }.any(is_word)
 }
 
 /// Such as `1,3`, which is also how a survey lists the boxes that were ticked.
