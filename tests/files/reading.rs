@@ -85,3 +85,19 @@ fn a_table_too_wide_to_send_is_refused_before_any_fit() {
     assert!(!trainer.stderr.contains("Fitting"), "{trainer:?}");
     trainer.fails(1, "10000");
 }
+
+#[test]
+fn a_version_1_model_may_begin_with_a_column_of_categories() {
+    let scratch = Scratch::new();
+    let model = serde_json::json!({
+        "format": "tutelage-model", "version": 1, "target": "class", "classes": ["b", "a"],
+        "columns": [
+            {"kind": "category", "name": "ward", "categories": ["y", "x"], "rare": []},
+            {"kind": "number", "name": "age", "quantiles": Vec::from_iter(20..53)},
+        ],
+        "model": {"tree": {"nodes": [{"weights": [[0, 9.0], [1, 9.0]]}]}},
+    });
+    let model = scratch.write("m.json", model.to_string());
+    let rows = scratch.write("t.csv", "ward,age\nx,30\n");
+    assert!(run(&["predict", &model, &rows]).ok().ends_with("x,30,b\n"));
+}

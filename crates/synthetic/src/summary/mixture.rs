@@ -67,7 +67,9 @@ pub fn pooled(columns: &[Binned], blur: &Blur, random: &mut Random) -> Vec<Vec<f
         .iter()
         .map(|column| column.counts(0..column.of_row.len()));
     let priors: Vec<Vec<f64>> = columns.iter().map(prior).collect();
-    let rows = columns.first().map_or(0, |column| column.of_row.len());
+    // From quantiles, a column of categories has no rows at all.
+    let lengths = columns.iter().map(|column| column.of_row.len());
+    let rows = lengths.max().unwrap_or(0);
     shares(&Vec::from_iter(counts), rows, &priors, blur, random)
 }
 
