@@ -29,7 +29,7 @@ use learners::{FitError, Learner, Memorisation};
 use model::Model;
 use source::service::SERVICE_NAME;
 pub use source::service::{Host, HostError, HostOptions};
-use source::{Address, ForeignFormat, LocalModel, Source, SourceError};
+use source::{Address, LocalModel, Source, SourceError};
 use table::Dataset;
 use transport::DialOptions;
 use transport::serve::ServeError;
@@ -100,9 +100,7 @@ impl Knowledge {
     /// Loads a model file, or prepares to stand in front of a server.
     pub async fn open(address: &Address, dial: &DialOptions) -> Result<Self, MemberError> {
         Ok(match address {
-            Address::File(path) if ForeignFormat::of(path).is_none() => {
-                Self::Model(Model::load(path)?.into())
-            }
+            Address::File(path) if !address.is_foreign() => Self::Model(Model::load(path)?.into()),
             _ => Self::Source(source::open(address, dial).await?),
         })
     }

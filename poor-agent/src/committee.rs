@@ -260,7 +260,26 @@ impl<'a> Committee<'a> {
         labelling: Labelling,
         answers: &mut [Vec<u32>],
     ) -> Result<(), AgentError> {
-        let is_asked = |(_, member): &(usize, &MemberState)| member.is_in() && member.allowance > 0;
+        // Only its first answer shows whether a served model was named rightly, so it goes before
+        // the members that may charge.
+        let is_untried = |member: &MemberState| {
+            member.summary.queries == 0 && member.description.as_ref().is_some_and(|it| it.foreign)
+        };
+        let untried: Vec<bool> = self.members.iter().map(is_untried).collect();
+        self.ask_some(|member| untried[member], rows, labelling, answers)?;
+        self.ask_some(|member| !untried[member], rows, labelling, answers)
+    }
+
+    fn ask_some(
+        &mut self,
+        is_chosen: impl Fn(usize) -> bool,
+        rows: &Table,
+        labelling: Labelling,
+        answers: &mut [Vec<u32>],
+    ) -> Result<(), AgentError> {
+        let is_asked = |&(position, member): &(usize, &MemberState)| {
+            is_chosen(position) && member.is_in() && member.allowance > 0
+        };
         let calls =
             self.members
                 .iter()

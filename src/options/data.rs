@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::Args;
 use formats::read::{self, ColumnType, DateOrder, Decimal, Encoding, Loaded, ReadOptions, Target};
 use model::{Files, FilesError};
+use table::{Field, Kind};
 
 use crate::commands::WrongUsage;
 use crate::{hints, terminal};
@@ -107,7 +108,23 @@ impl DataOptions {
 
 /// Reads a file and tells the user whatever was left out or assumed.
 pub fn load(path: &Path, options: &ReadOptions) -> anyhow::Result<Loaded> {
-    let loaded = read::from_path(path, options)?;
+    load_for(false, path, options)
+}
+
+/// The same, for rows to draw questions from. If only `foreign` models will be asked, values keep
+/// the spelling that pandas would give them; but dates must be read as dates to be drawn.
+pub fn load_for(foreign: bool, path: &Path, options: &ReadOptions) -> anyhow::Result<Loaded> {
+    let mut loaded = read::from_path(path, options)?;
+    let is_moment = |field: &Field| matches!(field.kind, Kind::Date | Kind::Time);
+    if foreign && path.is_file() && !loaded.table().schema().fields().iter().any(is_moment) {
+        loaded = read::from_path(
+            path,
+            &ReadOptions {
+                verbatim: true,
+                ..options.clone()
+            },
+        )?;
+    }
     notes(&loaded).for_each(terminal::note);
     Ok(loaded)
 }

@@ -171,3 +171,21 @@ def test_tls_a_token_and_a_models_own_metadata(mlserver_python, start, predict, 
 
     assert "no valid token" in tutelage("predict", f"{server}/named", rows, *trust, code=1).stderr
     assert "certificate" in tutelage("predict", f"{server}/named", rows, env=usual, code=1).stderr
+
+
+def test_a_copy_asks_in_the_spellings_that_the_model_knows(mlserver, tutelage, tmp_path):
+    job = ["poor-agent", "--data", mlserver.folder / "awkward.csv", "--unlabelled", "--member"]
+    job.append(f"oip://{mlserver.address}/awkward")
+    assert " east" in tutelage(*job, "--dry-run").stdout
+    # The model refuses any category that it was not fitted on.
+    tutelage(*job, "--queries", 200, "--out", tmp_path / "copy.json")
+
+
+def test_an_unstated_order_stops_a_run_before_another_member_is_asked(
+    mlserver, serve, tutelage, root, tmp_path
+):
+    data = ["--data", root / "data/breast-cancer.csv"]
+    member = serve("agent-server", *data, "--learner", "c45", "--state", tmp_path)
+    job = ["poor-agent", *data, "--out", tmp_path / "model.json", "--member", member]
+    assert "?columns=" in tutelage(*job, f"oip://{mlserver.address}/matrix", code=1).stderr
+    assert "Classify" not in (tmp_path / "audit.jsonl").read_text()

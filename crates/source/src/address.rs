@@ -64,6 +64,15 @@ impl Address {
         }
     }
 
+    /// Whether another library's model is here.
+    pub fn is_foreign(&self) -> bool {
+        match self {
+            Self::File(path) => ForeignFormat::of(path).is_some(),
+            Self::Foreign { .. } | Self::Served(_) => true,
+            Self::Grpc(_) => false,
+        }
+    }
+
     /// Whether this is a server that is called over TLS.
     pub fn uses_tls(&self) -> bool {
         self.target()

@@ -153,7 +153,8 @@ impl PoorAgent {
         } else {
             Target::Last
         };
-        let loaded = data::load(&self.data, &self.reading.read_options_or(target))?;
+        let foreign = entries.iter().all(|entry| entry.address.is_foreign());
+        let loaded = data::load_for(foreign, &self.data, &self.reading.read_options_or(target))?;
         let table = loaded.table().clone();
         let own = match loaded.target().zip(loaded.labels()) {
             Some((target, labels)) if !self.unlabelled => {

@@ -110,7 +110,10 @@ impl Arguments {
             } else {
                 ClassColumn::IfPresent(target.unwrap_or_default())
             };
-            match data::load(path, &self.reading.read_options_or(class)) {
+            let foreign = checkups
+                .iter()
+                .all(|checkup| checkup.entry.address.is_foreign());
+            match data::load_for(foreign, path, &self.reading.read_options_or(class)) {
                 Ok(loaded) => {
                     let classes = match loaded.labels() {
                         Some(labels) => Classes::Known(&labels.classes),
