@@ -15,6 +15,7 @@ from . import (
     growth_of_jobs,
     learning,
     outcomes,
+    privacy,
     python,
     serving,
     short_scores,
@@ -45,6 +46,8 @@ SECTIONS = {
     "bad-members": committees.bad_members,
     "copying": committees.copying,
     "trainees": trainees.run,
+    "rare-class": privacy.rare_class,
+    "disclosure": privacy.disclosure,
 }
 
 parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)

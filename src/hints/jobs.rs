@@ -42,6 +42,12 @@ pub fn teaching(error: &TeachError) -> Option<String> {
         TeachError::NeedsRows => "give --data with some typical rows (classes are optional)",
         TeachError::NoCommonColumn(_) => "rename yours to match with --rename",
         TeachError::NoExamples => "give --data with more varied rows",
+        TeachError::TooFewRows => {
+            "give --data with more rows, or --real-rows if the trainee may see them"
+        }
+        TeachError::TooManyExamples { .. } => "lower --examples",
+        TeachError::NoBalancedLabels => "leave out --balanced",
+        TeachError::NoProbabilities => "give --teacher a model file, or try --balanced",
         TeachError::Unreadable(_) => "spell yours as it does, give --type, or --drop the column",
         _ => return None,
     };

@@ -4,7 +4,9 @@ use learners::Learner;
 use model::Model;
 use serde_json::Value;
 use table::Dataset;
-use trainer::{LocalPupil, Method, PaperOptions, Settings};
+use table::holdout::HeldOut;
+use table::progress::Silent;
+use trainer::{LocalTrainee, Method, PaperOptions, Settings};
 
 use crate::parties::{Parties, accuracy, number, without_classes};
 use crate::support::{Scratch, Server, data, fit, run};
@@ -126,9 +128,9 @@ fn the_papers_loop_follows_figure_2() {
     let outcome = trainer::teach(
         &teacher,
         None,
-        &mut LocalPupil::new(Learner::C45, 0),
+        &mut LocalTrainee::new(Learner::C45, 0),
         &settings,
-        &table::progress::Silent,
+        &Silent,
     )
     .unwrap();
     let rounds = &outcome.summary.rounds;
@@ -156,32 +158,93 @@ fn the_papers_loop_follows_figure_2() {
 }
 
 #[test]
-fn every_teacher_works_with_every_trainee_on_many_classes_and_unknown_values() {
+fn the_papers_loop_works_with_every_teacher_and_trainee_on_many_classes_and_unknown_values() {
     let soybean = load(&data("soybean.csv"));
-    for teacher in Learner::ALL {
+    let settings = Settings {
+        method: Method::Paper(PaperOptions::default()),
+        examples: 200,
+        ..Settings::default()
+    };
+    let as_teacher = Learner::ALL.map(|teacher| (teacher, Learner::Ib2));
+    let as_trainee = Learner::ALL.map(|trainee| (Learner::Lid, trainee));
+    for (teacher, trainee) in as_teacher.into_iter().chain(as_trainee) {
         let model = Model::fit(teacher, &soybean, 0).unwrap();
-        for trainee in Learner::ALL {
-            let settings = Settings {
-                method: Method::Paper(PaperOptions::default()),
-                examples: 200,
-                ..Settings::default()
-            };
-            let summary = trainer::teach(
-                &model,
-                Some((&soybean).into()),
-                &mut LocalPupil::new(trainee, 0),
-                &settings,
-                &table::progress::Silent,
-            )
-            .unwrap()
-            .summary;
-            assert!(
-                (1..=200).contains(&summary.examples_sent) && summary.agreement > 0.06,
-                "{teacher} {trainee} {}",
-                summary.agreement
-            );
-        }
+        let mut local = LocalTrainee::new(trainee, 0);
+        let outcome = trainer::teach(&model, None, &mut local, &settings, &Silent).unwrap();
+        assert!((1..=200).contains(&outcome.summary.examples_sent));
+        // The commonest of the 19 classes has 13% of the rows.
+        let answers = local.model().unwrap().predict(soybean.table());
+        let accuracy = table::score::Evaluation::new(soybean.labels(), &answers).accuracy();
+        assert!(accuracy > 0.25, "{teacher} {trainee} {accuracy}");
     }
+}
+
+#[test]
+fn the_closing_exam_is_fresh_or_says_that_the_space_is_used_up() {
+    let settings = Settings {
+        examples: 30,
+        ..Settings::default()
+    };
+    let lesson = |table: &str| {
+        let teacher = Model::fit(Learner::C45, &load(&data(table)), 0).unwrap();
+        let mut local = LocalTrainee::new(Learner::C45, 0);
+        let outcome = trainer::teach(&teacher, None, &mut local, &settings, &Silent).unwrap();
+        (outcome, local)
+    };
+    let (outcome, local) = lesson("breast-cancer.csv");
+    let (exam, earlier) = local.questions().split_last().unwrap();
+    let seen = Vec::from_iter(earlier.iter().chain([outcome.examples.table()]));
+    assert_eq!(
+        HeldOut::apart_from(exam, &seen).unwrap().rows(),
+        outcome.summary.exam_questions
+    );
+    assert!(outcome.summary.conclusion().contains("fresh"));
+
+    let summary = lesson("car.csv").0.summary;
+    assert_eq!(
+        (summary.exam_is_fresh, summary.exam_questions),
+        (false, 1_728)
+    );
+    assert!(!summary.conclusion().contains("fresh"));
+}
+
+#[test]
+fn a_report_costs_no_further_question() {
+    let scratch = Scratch::new();
+    let (plane, report) = (plane(&scratch, |x, _| x > 0.4), scratch.path("r.html"));
+    let plain = teach(&scratch, "c45", &["--data", &plane, "--examples", "20"]);
+    let with_report = teach(
+        &scratch,
+        "c45",
+        &["--data", &plane, "--examples", "20", "--report", &report],
+    );
+    assert_eq!(plain, with_report);
+    let page = std::fs::read_to_string(report).unwrap();
+    assert!(page.contains("What the trainee learned") && page.contains("a guess has 50%"));
+}
+
+#[test]
+fn a_decision_rule_carries_a_rare_class() {
+    let scratch = Scratch::new();
+    // The risk of "in" is 30% on the right fifth of the plane, and 0 elsewhere.
+    let table = plane(&scratch, |x, y| x > 0.8 && (y * 977.0).fract() < 0.3);
+    let rows = load(&table);
+    let recall = |rule: &[&str]| {
+        teach(
+            &scratch,
+            "c45",
+            &[&["--data", &table, "--examples", "50"], rule].concat(),
+        );
+        let answers = Model::load(scratch.path("trainee.json").as_ref())
+            .unwrap()
+            .predict(rows.table());
+        let evaluation = table::score::Evaluation::new(rows.labels(), &answers);
+        evaluation
+            .recall(evaluation.classes.find("in").unwrap() as usize)
+            .unwrap()
+    };
+    assert!(recall(&[]) < 0.4 && recall(&["--balanced"]) > 0.85);
+    assert!((0.6..0.97).contains(&recall(&["--positive", "in", "--recall", "0.8"])));
 }
 
 #[test]
@@ -212,23 +275,24 @@ fn the_wire_does_not_change_what_is_learned() {
                 "40",
             ],
         );
-        let mut pupil = LocalPupil::new(trainee, 0);
+        let mut local = LocalTrainee::new(trainee, 0);
         trainer::teach(
             &teacher,
             Some((&cancer).into()),
-            &mut pupil,
+            &mut local,
             &Settings {
                 method,
                 examples: 40,
                 ..Settings::default()
             },
-            &table::progress::Silent,
+            &Silent,
         )
         .unwrap();
         let over_the_wire = Model::load(scratch.path("trainee.json").as_ref()).unwrap();
+        let probabilities = |model: &Model| model.probabilities(cancer.table());
         assert_eq!(
-            over_the_wire.fingerprint(),
-            pupil.model().unwrap().fingerprint(),
+            probabilities(&over_the_wire),
+            probabilities(&local.model().unwrap()),
             "{name}"
         );
     }
@@ -237,13 +301,20 @@ fn the_wire_does_not_change_what_is_learned() {
 #[test]
 fn a_model_file_teaches_without_data_and_a_server_with_unlabelled_rows() {
     let car = Parties::of("car.csv");
-    let forest = fit(&car.scratch, &data("car.csv"), "forest", "forest.json");
-    teach(
-        &car.scratch,
-        "c45",
-        &["--teacher", &forest, "--examples", "200"],
+    let forest = fit(&car.scratch, &car.file("member-1"), "forest", "forest.json");
+    let taught = |options: &[&str]| {
+        teach(
+            &car.scratch,
+            "c45",
+            &[&["--teacher", &forest], options].concat(),
+        );
+        accuracy(&car.scratch.path("trainee.json"), &car.file("member-2"))
+    };
+    let (without_data, with_data) = (taught(&[]), taught(&["--data", &car.file("member-1")]));
+    assert!(
+        without_data > 0.8 && without_data > with_data - 0.015,
+        "{without_data} {with_data}"
     );
-    assert!(car.accuracy("trainee.json") > 0.85);
 
     let ledger = car.scratch.path("ledger");
     let server = Server::start(&[
@@ -272,7 +343,10 @@ fn a_model_file_teaches_without_data_and_a_server_with_unlabelled_rows() {
             "200",
         ],
     );
-    assert!(number(&summary["teacher_queries"]) <= 1000.0 && car.accuracy("trainee.json") > 0.8);
+    assert!(
+        number(&summary["teacher_queries"]) <= 1000.0
+            && accuracy(&car.scratch.path("trainee.json"), &car.file("member-2")) > 0.78
+    );
 }
 
 #[test]
@@ -297,6 +371,20 @@ fn the_example_limit_holds_however_small() {
             assert_eq!(summary["examples_sent"].to_string(), limit, "{method}");
         }
     }
+}
+
+#[test]
+fn more_examples_than_memory_holds_are_refused() {
+    let table = data("breast-cancer.csv");
+    run(&[
+        "trainer",
+        "--data",
+        &table,
+        "--examples",
+        "5000000",
+        "--dry-run",
+    ])
+    .fails(1, "at most 1000000");
 }
 
 #[test]

@@ -7,15 +7,17 @@ use table::progress::{Cancelled, Silent};
 use table::source::{Description, Labelling, Source, SourceError};
 use table::{Dataset, Labels, Table};
 
-use crate::{OwnRows, Pupil, Settings, TeachError, Teacher, teach};
+use crate::{OwnRows, Settings, TeachError, Teacher, Trainee, teach};
 
+/// The first rows that leave the trainer.
 pub enum FirstRound {
     /// For a remote teacher, which is asked before the trainee is sent anything.
     ToTeacher(Table),
+    /// The first batch of examples.
     ToTrainee(Dataset),
 }
 
-/// No row is sent to anyone.
+/// The rows that [`teach`] would send first. None is sent.
 pub fn first_round(
     teacher: Teacher,
     rows: Option<OwnRows>,
@@ -28,9 +30,9 @@ pub fn first_round(
     let teacher = teacher
         .model()
         .map_or(Teacher::Source(&unasked), Teacher::Model);
-    let mut pupil = FirstBatch(None);
-    let outcome = teach(teacher, rows, &mut pupil, settings, &Silent);
-    match (unasked.questions.into_inner(), pupil.0) {
+    let mut trainee = FirstBatch(None);
+    let outcome = teach(teacher, rows, &mut trainee, settings, &Silent);
+    match (unasked.questions.into_inner(), trainee.0) {
         (Some(questions), _) => Ok(FirstRound::ToTeacher(questions)),
         (None, Some(examples)) => Ok(FirstRound::ToTrainee(examples)),
         (None, None) => outcome.map(|outcome| FirstRound::ToTrainee(outcome.examples)),
@@ -58,17 +60,17 @@ impl Source for Unasked {
 /// Keeps the first batch and then ends the lesson.
 struct FirstBatch(Option<Dataset>);
 
-impl Pupil for FirstBatch {
+impl Trainee for FirstBatch {
     fn train(&mut self, examples: &Dataset) -> Result<(), TeachError> {
         self.0 = Some(examples.clone());
-        Err(TeachError::NoExamples)
+        Err(Cancelled.into())
     }
 
     fn test(&mut self, _: &Table) -> Result<Labels, TeachError> {
-        Err(TeachError::NoExamples)
+        Err(Cancelled.into())
     }
 
     fn finish(&mut self) -> Result<(), TeachError> {
-        Err(TeachError::NoExamples)
+        Err(Cancelled.into())
     }
 }

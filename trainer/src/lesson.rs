@@ -1,81 +1,95 @@
 //! What every strategy shares: the parties, the example limit, and the record of what was sent.
 
+use learners::Memorisation;
 use table::progress::Progress;
-use table::random::{Random, permutation, seeded};
+use table::random::Random;
 use table::score::Evaluation;
-use table::source::{Description, Labelling};
-use table::{Dataset, Labels, Table};
+use table::{Dataset, Labels, Names, Table};
 
-use crate::supply::Supply;
+use crate::exam::{Exam, Questions};
+use crate::sampler::Sampler;
+use crate::teacher::Labeller;
 use crate::{
-    Method, Outcome, OwnRows, Pupil, RegionMap, Round, Settings, Stop, Summary, TeachError, Teacher,
+    Method, Outcome, OwnRows, Round, Settings, Stop, Summary, TeachError, Teacher, Trainee,
 };
 
-/// The questions of the closing exam, which no choice of example has seen.
-const FRESH_QUESTIONS: usize = 2_000;
+const EXAM_QUESTIONS: usize = 2_000;
+/// The most cells of examples that a lesson holds: 160 MB of numbers, of which it keeps a few copies.
+const MAX_CELLS: usize = 20_000_000;
+/// A row costs at least so many cells, since it is also hashed and indexed.
+const LEAST_CELLS_PER_ROW: usize = 20;
 
 pub struct Lesson<'a> {
-    pub teacher: Teacher<'a>,
-    pub supply: Supply,
+    pub teacher: Labeller<'a>,
+    pub sampler: Sampler,
     pub random: Random,
-    subject: Description,
-    own: Option<OwnRows<'a>>,
-    /// Rows that the strategy may not draw around, but that the closing exam still should.
-    exam_rows: Option<Table>,
-    pupil: &'a mut dyn Pupil,
+    /// The classes that the trainee is told, sorted.
+    classes: Names,
+    trainee: &'a mut dyn Trainee,
     settings: &'a Settings,
     progress: &'a dyn Progress,
+    /// Every row that was an example, or that could have guided the choice of one.
+    used: Vec<Table>,
     sent: Option<Dataset>,
     rounds: Vec<Round>,
-    questions: usize,
-    teacher_queries: usize,
     cut_by_budget: bool,
 }
 
 impl<'a> Lesson<'a> {
     pub fn prepare(
         teacher: Teacher<'a>,
-        own: Option<OwnRows<'a>>,
-        pupil: &'a mut dyn Pupil,
+        own: Option<OwnRows>,
+        trainee: &'a mut dyn Trainee,
         settings: &'a Settings,
         progress: &'a dyn Progress,
     ) -> Result<Self, TeachError> {
-        let subject = teacher.describe()?;
-        if subject.budget_left == Some(0) {
-            return Err(TeachError::BudgetSpent);
-        }
-        let mut random = seeded(settings.seed, 0);
-        let rows = own.map(|own| own.table);
-        // The paper's trainer no longer has the rows that it learned from.
-        let drops_rows = matches!(settings.method, Method::Paper(_)) && teacher.model().is_some();
-        let (rows, exam_rows) = if drops_rows {
-            (None, rows.cloned())
-        } else {
-            (rows, None)
-        };
-        let supply = Supply::new(&subject, teacher.model(), rows, &mut random)?;
-        let lesson = Self {
+        let teacher = Labeller::new(teacher, settings.rule.as_ref())?;
+        let (sampler, random) = Sampler::new(&teacher, own, settings)?;
+        // A model's class of few rows is named only if an example may have it.
+        let is_private_model =
+            teacher.teacher.model().is_some() && !matches!(settings.method, Method::Paper(_));
+        let is_named = |class: &&String| !is_private_model || sampler.summary.has_class(class);
+        let classes: Names = teacher
+            .description
+            .classes
+            .iter()
+            .filter(is_named)
+            .collect();
+        let mut lesson = Self {
             teacher,
-            supply,
+            sampler,
             random,
-            subject,
-            own,
-            exam_rows,
-            pupil,
+            classes: classes.sorted(),
+            trainee,
             settings,
             progress,
+            used: Vec::new(),
             sent: None,
             rounds: Vec::new(),
-            questions: 0,
-            teacher_queries: 0,
             cut_by_budget: false,
         };
+        if settings.examples > lesson.most_rows() {
+            return Err(TeachError::TooManyExamples {
+                columns: lesson.sampler.schema.len(),
+                most: lesson.most_rows(),
+            });
+        }
+        if is_private_model && settings.refit {
+            lesson
+                .sampler
+                .refit(&mut lesson.teacher, &mut lesson.random)?;
+        }
         // An absent or busy trainee should be found before any of a budget is spent.
-        if lesson.subject.budget_left.is_some() && !lesson.subject.classes.is_empty() {
-            let like = lesson.no_rows()?;
-            lesson.pupil.open(&like)?;
+        if lesson.teacher.description.budget_left.is_some() && !lesson.classes.is_empty() {
+            let like = lesson.dataset(Table::empty(&lesson.sampler.schema), Vec::new())?;
+            lesson.trainee.open(&like)?;
         }
         Ok(lesson)
+    }
+
+    /// The most rows that fit in [`MAX_CELLS`].
+    pub fn most_rows(&self) -> usize {
+        MAX_CELLS / self.sampler.schema.len().max(LEAST_CELLS_PER_ROW)
     }
 
     /// The examples that may still be sent.
@@ -83,92 +97,60 @@ impl<'a> Lesson<'a> {
         self.settings.examples - self.sent.as_ref().map_or(0, Dataset::rows)
     }
 
-    /// The rows that the teacher will still label.
-    pub fn teacher_allowance(&self) -> usize {
-        let budget = self
-            .subject
-            .budget_left
-            .and_then(|left| usize::try_from(left).ok());
-        budget
-            .unwrap_or(usize::MAX)
-            .saturating_sub(self.teacher_queries)
-    }
-
     /// Up to `count` distinct labelled rows. A fifth of a teacher's budget is left for the exam.
     pub fn draw(&mut self, count: usize) -> Result<Dataset, TeachError> {
-        let allowance = self.teacher_allowance();
+        let allowance = self.teacher.allowance();
         let affordable = allowance - allowance / 5;
-        let rows = self.supply.draw(count.min(affordable), &mut self.random)?;
+        let rows = self.sampler.draw(count.min(affordable), &mut self.random);
         self.cut_by_budget |= affordable < count && rows.rows() == affordable;
         self.label(rows)
     }
 
     /// The rows to which the teacher gives a class, with that class.
     pub fn label(&mut self, rows: Table) -> Result<Dataset, TeachError> {
-        let labels = self.ask_teacher(&rows)?;
-        // The pupil learns the list of classes with its first batch.
-        if self.sent.is_none() {
-            self.subject.classes = self.subject.classes.union(&labels.classes);
-        }
-        self.dataset(rows, labels.align(&self.subject.classes))
+        let labels = self.teacher.label(&rows)?;
+        self.take_up(rows, &labels)
     }
 
-    pub fn dataset(&self, rows: Table, codes: Vec<u32>) -> Result<Dataset, TeachError> {
+    /// Makes labelled rows part of the lesson, so that the closing exam avoids them.
+    pub fn take_up(&mut self, rows: Table, labels: &Labels) -> Result<Dataset, TeachError> {
+        // The trainee learns the list of classes with its first batch.
+        if self.sent.is_none() {
+            self.classes = self.classes.union(&labels.compacted().classes).sorted();
+        }
+        self.used.push(rows.clone());
+        self.dataset(rows, labels.align(&self.classes))
+    }
+
+    fn dataset(&self, rows: Table, codes: Vec<u32>) -> Result<Dataset, TeachError> {
         let labels = Labels {
-            classes: self.subject.classes.clone(),
+            classes: self.classes.clone(),
             codes,
         };
-        Ok(Dataset::new(rows, &self.subject.target, labels)?)
+        Ok(Dataset::new(
+            rows,
+            &self.teacher.description.target,
+            labels,
+        )?)
     }
 
-    fn no_rows(&self) -> Result<Dataset, TeachError> {
-        self.dataset(Table::empty(&self.supply.schema), Vec::new())
-    }
-
-    /// Up to `count` of the trainer's own rows whose true class is one that it teaches.
-    pub fn own_cases(&self, count: usize) -> Result<Dataset, TeachError> {
-        let Some(OwnRows {
-            table,
-            labels: Some(labels),
-        }) = self.own
-        else {
-            return self.no_rows();
-        };
-        let codes = labels.align(&self.subject.classes);
-        let mut rows = permutation(codes.len(), &mut seeded(self.settings.seed, 2));
-        rows.retain(|&row| codes[row] != table::UNKNOWN);
-        rows.truncate(count);
-        let codes = rows.iter().map(|&row| codes[row]).collect();
-        self.dataset(table.take(&rows).align(&self.supply.schema), codes)
-    }
-
-    pub fn ask_teacher(&mut self, rows: &Table) -> Result<Labels, TeachError> {
-        self.teacher_queries += rows.rows();
-        self.teacher.label(rows, Labelling::Usual)
-    }
-
-    pub fn ask_pupil(&mut self, rows: &Table) -> Result<Labels, TeachError> {
-        self.questions += rows.rows();
-        self.pupil.test(rows)
-    }
-
-    /// Sends as many of `examples` as the limit allows, then asks the `exam` without its classes.
-    /// Gives the pupil's answers in the lesson's codes.
-    pub fn round(&mut self, examples: &Dataset, exam: &Dataset) -> Result<Vec<u32>, TeachError> {
+    /// Sends as many of `examples` as the limit allows, then asks the `test` without its classes.
+    /// Gives the trainee's answers in the test's codes.
+    pub fn round(&mut self, examples: &Dataset, test: &Dataset) -> Result<Vec<u32>, TeachError> {
         let examples = examples.take(&Vec::from_iter(0..examples.rows().min(self.room())));
         if self.sent.is_none() && examples.rows() == 0 {
             return Err(TeachError::NoExamples);
         }
-        self.pupil.train(&examples)?;
+        self.trainee.train(&examples)?;
         self.sent
             .get_or_insert_with(|| examples.take(&[]))
             .append(&examples);
-        let answers = self.ask_pupil(exam.table())?.align(exam.classes());
+        let answers = self.trainee.test(test.table())?.align(test.classes());
         let round = Round {
             number: self.rounds.len() + 1,
             examples: self.settings.examples - self.room(),
-            questions: exam.rows(),
-            mistakes: mistakes(&answers, exam).count(),
+            questions: test.rows(),
+            mistakes: mistakes(&answers, test).count(),
         };
         self.progress
             .step(round.examples, self.settings.examples, &round.to_string())?;
@@ -176,43 +158,58 @@ impl<'a> Lesson<'a> {
         Ok(answers)
     }
 
+    fn examine(&mut self) -> Result<Exam, TeachError> {
+        let count = EXAM_QUESTIONS.min(self.teacher.allowance());
+        let candidates =
+            self.sampler
+                .summary
+                .draw_distinct(count, &mut Default::default(), &mut self.random);
+        let questions = Questions::among(candidates.align(&self.sampler.schema), &self.used);
+        Ok(Exam {
+            teacher: self.teacher.label(questions.table())?,
+            trainee: self.trainee.test(questions.table())?,
+            questions,
+        })
+    }
+
     pub fn finish(mut self, stopped: Stop) -> Result<Outcome, TeachError> {
-        let examples = self.sent.clone().ok_or(TeachError::NoExamples)?;
-        let count = FRESH_QUESTIONS.min(self.teacher_allowance());
-        let mut random = seeded(self.settings.seed, 1);
-        let fresh = match &self.exam_rows {
-            Some(rows) => {
-                Supply::new(&self.subject, self.teacher.model(), Some(rows), &mut random)?
-                    .draw(count, &mut random)?
-            }
-            None => self.supply.draw(count, &mut random)?,
-        };
-        let exam = Evaluation::new(&self.ask_teacher(&fresh)?, &self.ask_pupil(&fresh)?);
-        let map = if self.settings.map {
-            RegionMap::chart(&mut self)?
-        } else {
-            None
-        };
-        self.pupil.finish()?;
-        let stores_rows = self
+        let examples = self.sent.take().ok_or(TeachError::NoExamples)?;
+        let exam = self.examine()?;
+        self.trainee.finish()?;
+        let score = Evaluation::new(&exam.teacher, &exam.trainee);
+        let memorisation = self
+            .teacher
             .teacher
             .model()
-            .is_some_and(|model| model.body().stored_cases().is_some());
+            .map(|model| model.body().memorisation());
+        let sent_stored_rows = matches!(self.settings.method, Method::Paper(_))
+            && memorisation == Some(Memorisation::StoresRows);
+        let sent_own_rows = sent_stored_rows || self.sampler.real_rows.rows() > 0;
+        let is_withheld =
+            |name: &&String| !sent_own_rows && !self.sampler.columns_missing.contains(name);
+        let asked: usize = self.rounds.iter().map(|round| round.questions).sum();
         let summary = Summary {
-            method: match self.settings.method {
-                Method::Guided => "guided",
-                Method::Paper(_) => "paper",
-                Method::Random => "random",
-            },
-            target: self.subject.target,
+            method: self.settings.method.name(),
+            target: self.teacher.description.target,
+            rule: self.teacher.rule,
             examples_sent: examples.rows(),
-            questions: self.questions,
-            teacher_queries: self.teacher_queries,
-            sent_own_rows: stores_rows && matches!(self.settings.method, Method::Paper(_)),
-            columns_sent: self.supply.schema.names().to_vec(),
-            columns_missing: self.supply.columns_missing,
-            agreement: exam.accuracy(),
-            interval: exam.interval(),
+            questions: asked + exam.questions.table().rows(),
+            teacher_queries: self.teacher.queries,
+            sent_own_rows,
+            teacher_may_memorise: memorisation.map(|it| it != Memorisation::Guarded),
+            disclosure: None,
+            columns_sent: self.sampler.schema.names().to_vec(),
+            columns_withheld: self
+                .sampler
+                .blank_columns()
+                .filter(is_withheld)
+                .cloned()
+                .collect(),
+            columns_missing: self.sampler.columns_missing,
+            agreement: score.accuracy(),
+            interval: score.interval(),
+            exam_questions: score.rows(),
+            exam_is_fresh: matches!(exam.questions, Questions::Fresh(_)),
             stopped: match stopped {
                 Stop::NoNewExamples if self.cut_by_budget => Stop::TeacherBudget,
                 other => other,
@@ -222,16 +219,16 @@ impl<'a> Lesson<'a> {
         Ok(Outcome {
             summary,
             examples,
-            map,
+            exam,
         })
     }
 }
 
-/// The rows of `exam` whose answer is not their class.
-pub fn mistakes<'a>(answers: &'a [u32], exam: &'a Dataset) -> impl Iterator<Item = usize> + 'a {
+/// The rows of `test` whose answer is not their class.
+pub fn mistakes<'a>(answers: &'a [u32], test: &'a Dataset) -> impl Iterator<Item = usize> + 'a {
     answers
         .iter()
-        .zip(exam.codes())
+        .zip(test.codes())
         .enumerate()
         .filter(|(_, (answer, class))| answer != class)
         .map(|(row, _)| row)
@@ -246,4 +243,13 @@ pub fn milestones(limit: usize) -> Vec<usize> {
     let mut milestones: Vec<usize> = std::iter::successors(Some(limit), earlier).collect();
     milestones.reverse();
     milestones
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_round_adds_half_as_many_again() {
+        assert_eq!(super::milestones(50), [16, 23, 34, 50]);
+        assert_eq!(super::milestones(5), [5]);
+    }
 }

@@ -3,18 +3,18 @@
 use crate::lesson::{Lesson, milestones};
 use crate::{Stop, TeachError};
 
-/// Rows set apart to show progress; they play no part in what is sent.
+/// The rows that show progress. The answers play no part in what is sent.
 const QUESTIONS: usize = 1_000;
 
 pub fn teach(lesson: &mut Lesson) -> Result<Stop, TeachError> {
     let limit = lesson.room();
     let drawn = lesson.draw(limit.saturating_add(QUESTIONS))?;
-    let exam = drawn.take(&Vec::from_iter(
+    let test = drawn.take(&Vec::from_iter(
         drawn.rows().saturating_sub(QUESTIONS)..drawn.rows(),
     ));
     let mut sent = 0;
     for milestone in milestones(limit.min(drawn.rows())) {
-        lesson.round(&drawn.take(&Vec::from_iter(sent..milestone)), &exam)?;
+        lesson.round(&drawn.take(&Vec::from_iter(sent..milestone)), &test)?;
         sent = milestone;
     }
     Ok(if sent == limit {

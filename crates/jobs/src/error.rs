@@ -29,6 +29,9 @@ pub enum JobError {
         /// The members that there are.
         members: usize,
     },
+    /// The table, of so many rows, is too small to hold rows out of.
+    #[error("{0} rows are too few to audit; it takes at least {least} with a class, and more if few share any value", least = crate::audit::LEAST_ROWS)]
+    TooFewToAudit(usize),
     /// The system refused the threads that networking needs.
     #[error("cannot start the network's threads: {0}")]
     Runtime(std::io::Error),

@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+pub mod audit;
 pub mod check;
 pub mod committee;
 mod error;
@@ -37,4 +38,4 @@ mod trainee;
 pub use error::JobError;
 pub use session::{Classifier, Session};
 pub use state::StateError;
-pub use trainee::RemotePupil;
+pub use trainee::RemoteTrainee;

@@ -2,7 +2,7 @@
 
 use table::progress::Progress;
 use table::source::Description;
-use trainer::{FirstRound, Outcome, OwnRows, Pupil, Settings, Teacher};
+use trainer::{FirstRound, Outcome, OwnRows, Settings, Teacher, Trainee};
 
 use crate::{Classifier, JobError, Session};
 
@@ -11,16 +11,24 @@ pub fn describe(session: &Session, teacher: &Classifier) -> Result<Description, 
     session.run(|| as_teacher(teacher).describe())
 }
 
-/// Teaches `pupil`. `rows` show where to draw examples; a model at hand can do without.
+/// Teaches `trainee`. Examples are drawn from a summary of `rows`, and what they give away is
+/// measured; a model at hand can do without.
 pub fn teach(
     session: &Session,
     teacher: &Classifier,
     rows: Option<OwnRows>,
-    pupil: &mut dyn Pupil,
+    trainee: &mut dyn Trainee,
     settings: &Settings,
     progress: &dyn Progress,
 ) -> Result<Outcome, JobError> {
-    session.run(|| trainer::teach(as_teacher(teacher), rows, pupil, settings, progress))
+    let teacher = as_teacher(teacher);
+    session.run(|| {
+        let disclosure = rows.map(|rows| trainer::disclosure(teacher, rows, settings));
+        let disclosure = disclosure.transpose()?.flatten();
+        let mut outcome = trainer::teach(teacher, rows, trainee, settings, progress)?;
+        outcome.summary.disclosure = disclosure;
+        Ok::<_, JobError>(outcome)
+    })
 }
 
 /// The rows that [`teach`] would send first. None is sent.

@@ -1,23 +1,23 @@
 //! A trainee behind the network, as the teaching loop sees it.
 
 use source::Address;
-use source::trainee::RemoteTrainee;
+use source::trainee::RemoteTrainee as Client;
 use table::{Dataset, Labels, Table};
 use tokio::runtime::Handle;
-use trainer::{Pupil, TeachError};
+use trainer::{TeachError, Trainee};
 use transport::DialOptions;
 
 use crate::{JobError, Session};
 
 /// A `Trainee` service, dialled when it is first needed.
-pub struct RemotePupil {
+pub struct RemoteTrainee {
     runtime: Handle,
     address: Address,
     dial: DialOptions,
-    trainee: Option<RemoteTrainee>,
+    trainee: Option<Client>,
 }
 
-impl RemotePupil {
+impl RemoteTrainee {
     /// The trainee at `address`, for as long as `session` lasts.
     pub fn new(session: &Session, address: Address) -> Result<Self, JobError> {
         Ok(Self {
@@ -29,12 +29,11 @@ impl RemotePupil {
     }
 }
 
-impl Pupil for RemotePupil {
+impl Trainee for RemoteTrainee {
     fn open(&mut self, like: &Dataset) -> Result<(), TeachError> {
         if self.trainee.is_none() {
             let (schema, target) = (like.table().schema(), like.target());
-            let opening =
-                RemoteTrainee::open(&self.address, &self.dial, schema, target, like.classes());
+            let opening = Client::open(&self.address, &self.dial, schema, target, like.classes());
             self.trainee = Some(
                 self.runtime
                     .block_on(opening)

@@ -1,13 +1,14 @@
 //! Sen & Kar's experiments, with guided teaching beside their loop.
 
 use learners::{Body, Learner, c45};
-use model::Model;
+use model::{DecisionRule, Model};
 use table::random::seeded;
+use table::score::Evaluation;
 use table::{Dataset, split};
-use trainer::{LocalPupil, Method, PaperOptions, Settings};
+use trainer::{LocalTrainee, Method, PaperOptions, Settings};
 
 use crate::domains::{Concept, Shipped};
-use crate::study::{Reading, Spread, accuracy, run_all};
+use crate::study::{Reading, Spread, run_all};
 use crate::{LabError, Part, Study};
 
 const FOLDS: usize = 5;
@@ -20,9 +21,11 @@ const RANDOM: &str = "random";
 pub struct Options {
     /// A table to use instead of the paper's domains, with its name.
     pub data: Option<(String, Dataset)>,
-    /// The teacher for every domain. By default the paper's IB2, and a forest for `data`.
+    /// The teacher for every domain. By default the paper's IB2, and the default learner for `data`.
     pub teacher: Option<Learner>,
     pub trainee: Learner,
+    /// Whether every model decides by the balanced rule, and is scored by balanced accuracy.
+    pub balanced: bool,
     /// The points of the learning curves, in rising order.
     pub examples: Vec<usize>,
     /// How many times the cross-validation is repeated.
@@ -69,7 +72,7 @@ fn domains(options: &Options) -> Result<Vec<Domain>, LabError> {
                 needed: 2 * FOLDS,
             });
         }
-        return Ok(vec![domain(name, data.clone(), Learner::Forest, none)]);
+        return Ok(vec![domain(name, data.clone(), Learner::default(), none)]);
     }
     let band = Published {
         one_shot: Some(75.0),
@@ -114,7 +117,7 @@ fn domains(options: &Options) -> Result<Vec<Domain>, LabError> {
         domains.push(domain(
             "Spambase",
             Shipped::Spambase.load()?,
-            Learner::Forest,
+            Learner::default(),
             none,
         ));
     }
@@ -131,22 +134,8 @@ pub fn run(options: &Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study
         &|| progress(domains.len() * runs),
         |domain, run| {
             let domain = &domains[domain];
-            let mut folds = split::folds(
-                domain.data.rows(),
-                FOLDS,
-                &mut seeded(options.seed, (run / FOLDS) as u64),
-            );
-            let test = domain.data.take(&folds.remove(run % FOLDS));
-            let training = domain.data.take(&folds.concat()).compacted();
-            let seed = options.seed.wrapping_add(run as u64);
-            Fold {
-                teacher: Model::fit(domain.teacher, &training, seed)?,
-                training,
-                test,
-                trainee: options.trainee,
-                seed,
-            }
-            .readings(&options.examples, domain.published)
+            Fold::new(&domain.data, domain.teacher, options, run)?
+                .readings(&options.examples, domain.published)
         },
     )?;
     let stand_ins = if options.data.is_none() {
@@ -154,8 +143,13 @@ pub fn run(options: &Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study
     } else {
         ""
     };
+    let measure = if options.balanced {
+        "balanced accuracy"
+    } else {
+        "accuracy"
+    };
     let note = format!(
-        "The {} trainee's accuracy on test rows in percent, mean ± standard deviation over {runs} folds of five-fold cross-validation. Each column names a domain and its teacher.{stand_ins}",
+        "The {} trainee's {measure} on test rows in percent, mean ± standard deviation over {runs} folds of five-fold cross-validation. Each column names a domain and its teacher.{stand_ins}",
         options.trainee
     );
     let part = Part::new(
@@ -182,24 +176,134 @@ pub fn run(options: &Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study
     })
 }
 
+/// A name, and the change to the defaults that it stands for.
+type Variant = (&'static str, fn(&mut Settings));
+
+const VARIANTS: &[Variant] = &[
+    ("random examples", |it| it.method = Method::Random),
+    ("no search", |it| it.guided.work = 0),
+    ("no planning ahead", |it| {
+        it.guided.same_learner = f64::INFINITY
+    }),
+    ("no mistakes in a first plan", |it| {
+        it.guided.mistake_share = 0.0
+    }),
+    ("a quarter of the choices", |it| {
+        it.guided.choices_per_example = 1
+    }),
+    ("no refit of the summary", |it| it.refit = false),
+    ("a third of the questions", |it| it.guided.questions /= 3),
+    ("real rows", |it| it.real_rows = true),
+];
+const ABLATION_EXAMPLES: usize = 200;
+
+/// What each part of guided teaching earns, on `splits` folds of `data` or of the shipped tables.
+pub fn ablation(
+    data: Option<(String, Dataset)>,
+    splits: usize,
+    seed: u64,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Study, LabError> {
+    let options = Options {
+        data,
+        teacher: Some(Learner::default()),
+        trainee: Learner::C45,
+        balanced: false,
+        examples: Vec::new(),
+        repeats: 1,
+        seed,
+    };
+    let tables = match &options.data {
+        Some(data) => vec![data.clone()],
+        None => vec![
+            ("Band".to_owned(), Concept::Band.sample(seed)?),
+            ("Spambase".to_owned(), Shipped::Spambase.load()?),
+            ("Soybean".to_owned(), Shipped::Soybean.load()?),
+        ],
+    };
+    let tick = || progress(tables.len() * splits);
+    let runs = run_all(tables.len(), splits, &tick, |table, split| {
+        let fold = Fold::new(&tables[table].1, Learner::default(), &options, split)?;
+        let defaults = fold.settings(Method::Guided, ABLATION_EXAMPLES);
+        let usual = fold.teach(&defaults)?.0;
+        let mut readings = vec![Reading::new("the defaults", usual)];
+        for (name, change) in VARIANTS {
+            let mut settings = defaults.clone();
+            change(&mut settings);
+            readings.push(Reading::new(name, fold.teach(&settings)?.0 - usual));
+        }
+        Ok(readings)
+    })?;
+    let note = format!(
+        "A C4.5 trainee's accuracy in percent on test rows after {ABLATION_EXAMPLES} examples from the default teacher, and how each variant changes it: mean ± 95% interval over {splits} splits."
+    );
+    Ok(Study {
+        title: "What each part of guided teaching earns".to_owned(),
+        findings: Vec::new(),
+        settings: tables.into_iter().map(|(name, _)| name).collect(),
+        spent_unit: "examples",
+        parts: vec![Part::new("Guided teaching", note, Spread::Interval, &runs)],
+    })
+}
+
 struct Fold {
     teacher: Model,
     training: Dataset,
     test: Dataset,
     trainee: Learner,
+    rule: DecisionRule,
     seed: u64,
 }
 
 impl Fold {
+    /// The fold of this number, in five-fold cross-validation that is repeated as far as need be.
+    fn new(
+        data: &Dataset,
+        teacher: Learner,
+        options: &Options,
+        run: usize,
+    ) -> Result<Self, LabError> {
+        let mut folds = split::folds(
+            data.rows(),
+            FOLDS,
+            &mut seeded(options.seed, (run / FOLDS) as u64),
+        );
+        let test = data.take(&folds.remove(run % FOLDS));
+        let training = data.take(&folds.concat()).compacted();
+        let seed = options.seed.wrapping_add(run as u64);
+        Ok(Self {
+            teacher: Model::fit(teacher, &training, seed)?,
+            training,
+            test,
+            trainee: options.trainee,
+            rule: if options.balanced {
+                DecisionRule::Balanced
+            } else {
+                DecisionRule::MostProbable
+            },
+            seed,
+        })
+    }
+
+    /// The accuracy of `model` under `rule`, or its balanced accuracy in a balanced experiment.
+    fn score(&self, model: &Model, rule: &DecisionRule) -> Result<f64, LabError> {
+        let answers = model
+            .predict_with(self.test.table(), rule)
+            .map_err(trainer::TeachError::from)?;
+        let evaluation = Evaluation::new(self.test.labels(), &answers);
+        Ok(100.0
+            * match self.rule {
+                DecisionRule::Balanced => evaluation.balanced_accuracy(),
+                _ => evaluation.accuracy(),
+            })
+    }
+
     fn readings(&self, curve: &[usize], published: Published) -> Result<Vec<Reading>, LabError> {
         let trained_on = |examples: &Dataset| {
-            Ok::<_, LabError>(accuracy(
-                &Model::fit(self.trainee, examples, self.seed)?,
-                &self.test,
-            ))
+            self.score(&Model::fit(self.trainee, examples, self.seed)?, &self.rule)
         };
         let mut readings = vec![
-            Reading::new("the teacher itself", accuracy(&self.teacher, &self.test))
+            Reading::new("the teacher itself", self.score(&self.teacher, &self.rule)?)
                 .published(published.teacher)
                 .level(),
             Reading::new("trainee on all true rows", trained_on(&self.training)?)
@@ -225,13 +329,13 @@ impl Fold {
                 // The paper cites the 1993 C4.5, which lacks the later penalty on numeric splits.
                 let tree = Model::new(Body::Tree(c45::fit_as_of_1993(&stored)), &stored);
                 readings.push(
-                    Reading::new("the same, C4.5 of 1993", accuracy(&tree, &self.test))
+                    Reading::new("the same, C4.5 of 1993", self.score(&tree, &self.rule)?)
                         .published(published.one_shot),
                 );
             }
         }
         let paper = Method::Paper(PaperOptions::default());
-        let (score, examples_sent) = self.teach(paper, FULL_LOOP_LIMIT)?;
+        let (score, examples_sent) = self.teach(&self.settings(paper, FULL_LOOP_LIMIT))?;
         readings
             .push(Reading::new("paper's loop to its end", score).published(published.full_loop));
         readings.push(Reading::new(
@@ -244,31 +348,38 @@ impl Fold {
             (RANDOM, Method::Random),
         ] {
             for &examples in curve {
-                readings.push(Reading::new(name, self.teach(method, examples)?.0).after(examples));
+                readings.push(
+                    Reading::new(name, self.teach(&self.settings(method, examples))?.0)
+                        .after(examples),
+                );
             }
         }
         Ok(readings)
     }
 
-    /// The trainee's accuracy, and the examples that it was sent.
-    fn teach(&self, method: Method, examples: usize) -> Result<(f64, usize), LabError> {
-        let mut pupil = LocalPupil::new(self.trainee, self.seed);
-        let settings = Settings {
+    fn settings(&self, method: Method, examples: usize) -> Settings {
+        Settings {
             method,
             examples,
-            map: false,
+            rule: Some(self.rule.clone()),
             seed: self.seed,
-        };
+            ..Settings::default()
+        }
+    }
+
+    /// The trainee's score, and the examples that it was sent.
+    fn teach(&self, settings: &Settings) -> Result<(f64, usize), LabError> {
+        let mut trainee = LocalTrainee::new(self.trainee, self.seed);
+        let rows = Some((&self.training).into());
         let outcome = trainer::teach(
             &self.teacher,
-            Some((&self.training).into()),
-            &mut pupil,
-            &settings,
+            rows,
+            &mut trainee,
+            settings,
             &table::progress::Silent,
         )?;
-        Ok((
-            accuracy(pupil.model()?, &self.test),
-            outcome.summary.examples_sent,
-        ))
+        // The examples' labels already follow the rule.
+        let score = self.score(&trainee.model()?, &DecisionRule::MostProbable)?;
+        Ok((score, outcome.summary.examples_sent))
     }
 }

@@ -18,10 +18,10 @@ pub fn page(outcome: &Outcome, teacher: &str, trainee: &str) -> Page {
     ];
     Page {
         title: format!("Teaching “{}”", summary.target),
-        answer: vec![
+        answer: [
             summary.conclusion(),
             "That is agreement, not accuracy: where the teacher is wrong, the trainee learns the same mistake.".to_owned(),
-        ],
+        ].into_iter().chain(summary.blank_columns()).collect(),
         sections: sections.into_iter().flatten().collect(),
     }
 }
@@ -39,10 +39,7 @@ pub fn progress(summary: &Summary) -> Section {
             name: "on each round's questions".to_owned(),
             points: summary.rounds.iter().map(point).collect(),
         }],
-        levels: vec![(
-            "at the end, on fresh questions".to_owned(),
-            summary.agreement,
-        )],
+        levels: vec![("in the closing exam".to_owned(), summary.agreement)],
     };
     let row = |round: &Round| {
         let counts = [
@@ -67,7 +64,11 @@ pub fn progress(summary: &Summary) -> Section {
         ],
         summary.rounds.iter().map(row),
     );
-    let caution = "A round's questions also guide the choice of examples, so only the fresh ones are a fair measure.";
+    let caution = if summary.exam_is_fresh {
+        "A round's questions also guide the choice of examples, so only the closing exam is a fair measure."
+    } else {
+        "The lesson used nearly every possible row, so none of these figures is on unseen ones."
+    };
     Section::new(
         "Agreement against examples",
         [Block::Chart(chart), Block::text(caution), Block::Grid(grid)],
@@ -75,7 +76,7 @@ pub fn progress(summary: &Summary) -> Section {
 }
 
 pub fn regions(outcome: &Outcome) -> Option<Section> {
-    let regions = Regions::new(outcome.map.as_ref()?, &outcome.examples);
+    let regions = Regions::new(&outcome.map()?, &outcome.examples);
     Some(Section::new(
         "What the trainee learned",
         [Block::Regions(regions)],
@@ -86,11 +87,7 @@ fn sent(outcome: &Outcome, teacher: &str, trainee: &str) -> Section {
     let Outcome {
         summary, examples, ..
     } = outcome;
-    let origin = if summary.sent_own_rows {
-        "The examples include real rows that the teacher stores, as in the paper's method."
-    } else {
-        "Every row was synthetic. Such rows resemble the rows that they were drawn around."
-    };
+    let origin = summary.privacy().join(" ");
     let row = |name: String, labelled: usize, unlabelled: usize| {
         vec![
             Cell::words(name),

@@ -24,8 +24,6 @@
 mod digest;
 pub mod disclosure;
 mod normal;
-#[allow(missing_docs)]
-pub mod probes;
 mod summary;
 
 pub use digest::{Seen, private_random};

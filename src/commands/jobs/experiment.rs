@@ -70,11 +70,14 @@ pub enum Experiment {
     #[command(after_help = "Examples:\n  tutelage experiment teaching\n  \
         tutelage experiment teaching --data mine.csv --trainee-learner svm")]
     Teaching {
-        /// The teacher [default: ib2 as in the paper, and forest for --data]
+        /// The teacher [default: ib2 as in the paper, and self-distilled for --data]
         #[arg(long, value_name = "LEARNER")]
         teacher_learner: Option<Learner>,
         #[arg(long, value_name = "LEARNER", default_value_t = Learner::C45)]
         trainee_learner: Learner,
+        /// Teach balanced labels, and score balanced accuracy
+        #[arg(long)]
+        balanced: bool,
         /// The points of the learning curves
         #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "50,100,200,500", value_parser = count(1..=MAX_ROWS))]
         examples: Vec<usize>,
@@ -151,6 +154,7 @@ impl Experiment {
             Self::Teaching {
                 teacher_learner,
                 trainee_learner,
+                balanced,
                 examples,
                 repeats,
                 common,
@@ -159,6 +163,7 @@ impl Experiment {
                     data,
                     teacher: teacher_learner,
                     trainee: trainee_learner,
+                    balanced,
                     examples: rising(examples),
                     repeats,
                     seed,

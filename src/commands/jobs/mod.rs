@@ -1,5 +1,6 @@
 //! Commands that move knowledge: the two jobs, the demo and the experiments.
 
+mod audit;
 mod committee_text;
 mod demo;
 mod experiment;
@@ -20,6 +21,7 @@ pub enum Command {
     Demo(demo::Demo),
     PoorAgent(Box<poor_agent::PoorAgent>),
     Trainer(Box<trainer::Trainer>),
+    Audit(Box<audit::Audit>),
     /// Show the papers' results beside ours, or run them on your own table
     #[command(
         subcommand,
@@ -34,6 +36,7 @@ impl Command {
             Self::Demo(command) => command.run(global),
             Self::PoorAgent(command) => command.run(global),
             Self::Trainer(command) => command.run(global),
+            Self::Audit(command) => command.run(global),
             Self::Experiment(command) => command.run(global),
         }
     }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use formats::read::{Loaded, ReadOptions, Target};
-use jobs::{Classifier, RemotePupil, Session};
+use jobs::{Classifier, RemoteTrainee, Session};
 use learners::Learner;
 use source::Address;
 use trainer::{FirstRound, OwnRows, PaperOptions, Settings, Summary};
@@ -11,6 +11,7 @@ use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, count};
 use crate::commands::{Global, WrongUsage};
 use crate::options::data::{self, DataOptions};
+use crate::options::decision::DecisionArgs;
 use crate::options::dial::DialArgs;
 use crate::terminal::Progress;
 
@@ -20,11 +21,11 @@ use crate::terminal::Progress;
     tutelage trainer --data data/spambase.csv --trainee 127.0.0.1:50061\n  \
     tutelage trainer --teacher model.json --trainee 127.0.0.1:50061 --examples 200")]
 pub struct Trainer {
-    /// The table that the teacher learns from or, with --teacher, rows to draw examples around
+    /// The table that the teacher learns from or, with --teacher, typical rows to summarise
     #[arg(long, value_name = "FILE", required_unless_present = "teacher")]
     data: Option<PathBuf>,
-    /// The learner that becomes the teacher: lid, indie, ib2, c45, forest, scorecard or svm
-    #[arg(long, value_name = "LEARNER", default_value_t = Learner::Forest, conflicts_with = "teacher")]
+    /// The learner that becomes the teacher; any but the default can memorise its rows
+    #[arg(long, value_name = "LEARNER", default_value_t = Learner::default(), conflicts_with = "teacher")]
     teacher_learner: Learner,
     /// A ready teacher: a model file, HOST:PORT, https://HOST:PORT or oip://HOST:PORT/MODEL
     #[arg(long, value_name = "SOURCE")]
@@ -37,9 +38,14 @@ pub struct Trainer {
     /// The most labelled examples ever sent
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = count(1..=MAX_ROWS))]
     examples: usize,
+    /// Also send the rows of --data themselves, with the teacher's classes
+    #[arg(long, requires = "data")]
+    real_rows: bool,
     /// Print the rows that the trainee, or a remote teacher, would get first, and send none
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    decision: DecisionArgs,
     #[command(flatten)]
     paper: PaperArgs,
     #[command(flatten)]
@@ -113,15 +119,18 @@ impl Trainer {
             };
             return outputs::dry_run(global, "examples_sent", rows, labelled);
         };
-        let mut pupil = RemotePupil::new(&session, trainee.clone())?;
+        let mut remote = RemoteTrainee::new(&session, trainee.clone())?;
         let outcome =
-            jobs::teaching::teach(&session, &teacher, rows, &mut pupil, &settings, &progress)?;
+            jobs::teaching::teach(&session, &teacher, rows, &mut remote, &settings, &progress)?;
         drop(progress);
 
         self.outputs.deliver(
             global,
             &WithReading::new(&outcome.summary, loaded.as_ref()),
-            || report::teaching::page(&outcome, &teacher.name, &trainee.to_string()),
+            || {
+                report::teaching::page(&outcome, &teacher.name, &trainee.to_string())
+                    .with_record(outputs::record(global, loaded.as_ref()))
+            },
             || {
                 text(&outcome.summary)
                     + &loaded
@@ -206,32 +215,23 @@ impl Trainer {
         let settings = Settings {
             method,
             examples: self.examples,
-            map: self.outputs.report.is_some(),
+            rule: self.decision.rule(),
+            real_rows: self.real_rows,
             seed: global.seed,
+            ..Settings::default()
         };
         wrong.map_or(Ok(settings), |message| Err(WrongUsage(message)))
     }
 }
 
 fn text(summary: &Summary) -> String {
-    let rows = if summary.sent_own_rows {
-        "Real rows that the teacher stores were sent, as the paper's method does"
-    } else {
-        "Only synthetic rows were sent"
-    };
-    let mut text = format!(
-        "Class column: {}. {rows}: {} labelled examples and {} unlabelled questions in {} rounds.\n{}",
+    let sent = format!(
+        "Class column: {}. The trainee got {} labelled examples and {} unlabelled questions in {} rounds.",
         summary.target,
         summary.examples_sent,
         summary.questions,
         summary.rounds.len(),
-        summary.conclusion()
     );
-    if !summary.columns_missing.is_empty() {
-        text += &format!(
-            "\nYour table lacks these columns of the teacher, so they were left unknown: {}.",
-            summary.columns_missing.join(", ")
-        );
-    }
-    text
+    let lines = [sent, summary.conclusion(), summary.privacy().join(" ")];
+    [&lines[..], &summary.blank_columns()].concat().join("\n")
 }

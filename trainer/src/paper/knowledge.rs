@@ -4,8 +4,9 @@ use learners::Body;
 use learners::ib2::Metric;
 use learners::tree::{Split, Test, Tree};
 use rayon::prelude::*;
-use table::{Column, Dataset, Table};
+use table::{Column, Dataset, Labels, Table};
 
+use super::Range;
 use crate::lesson::Lesson;
 use crate::{PaperOptions, TeachError};
 
@@ -18,21 +19,30 @@ const POINTS_PER_TEST: usize = 3;
 /// More stored points than this are sampled, since sorting them compares every pair.
 const MAX_STORED: usize = 5_000;
 
-pub fn points(lesson: &mut Lesson, options: &PaperOptions) -> Result<Dataset, TeachError> {
-    let body = lesson.teacher.model().map(|model| model.body());
+/// The points, and the range of each column.
+pub fn points(
+    lesson: &mut Lesson,
+    options: &PaperOptions,
+) -> Result<(Dataset, Vec<Range>), TeachError> {
+    let body = lesson.teacher.teacher.model().map(|model| model.body());
+    let mut ranges = lesson.sampler.summary.bounds();
     let mut points = match (body, body.and_then(Body::stored_cases)) {
-        (_, Some((rows, classes))) => lesson.dataset(rows, classes)?,
+        (_, Some((rows, codes))) => {
+            ranges = learners::ib2::ranges(&rows);
+            let classes = lesson.teacher.description.classes.clone();
+            lesson.take_up(rows, &Labels { classes, codes })?
+        }
         (Some(Body::Tree(tree)), _) if tree.leaf_count() > 1 => {
-            let beside = beside_boundaries(tree, lesson, options.side)?;
+            let beside = beside_boundaries(tree, &ranges, lesson, options.side)?;
             lesson.label(beside)?
         }
-        _ => close_pairs(lesson)?,
+        _ => close_pairs(&ranges, lesson)?,
     };
     if points.rows() > MAX_STORED {
         points = points
             .take(&table::random::permutation(points.rows(), &mut lesson.random)[..MAX_STORED]);
     }
-    Ok(points)
+    Ok((points, ranges))
 }
 
 /// Each point with its nearest point of another class, closest first; the earlier wins a tie.
@@ -68,11 +78,10 @@ pub fn by_distance_to_another_class(
 }
 
 /// The paper's brute-force method: generate points, and keep those close to another class.
-fn close_pairs(lesson: &mut Lesson) -> Result<Dataset, TeachError> {
-    let generated = lesson.draw(GENERATED.min(lesson.teacher_allowance() / 2))?;
+fn close_pairs(ranges: &[Range], lesson: &mut Lesson) -> Result<Dataset, TeachError> {
+    let generated = lesson.draw(GENERATED.min(lesson.teacher.allowance() / 2))?;
     let wanted = 2 * PAIRS_PER_HUNDRED * lesson.room().div_ceil(100);
-    let pairs =
-        by_distance_to_another_class(&generated, &Metric::new(lesson.supply.ranges.clone()));
+    let pairs = by_distance_to_another_class(&generated, &Metric::new(ranges.to_vec()));
     // The classes take turns, or two that overlap would supply every pair.
     let mut turns = vec![0; generated.classes().len()];
     let in_turn = |pair: (usize, Option<usize>)| {
@@ -95,17 +104,22 @@ fn close_pairs(lesson: &mut Lesson) -> Result<Dataset, TeachError> {
 }
 
 /// For each test in the tree, points that reach it, moved to just either side of it.
-fn beside_boundaries(tree: &Tree, lesson: &mut Lesson, side: f64) -> Result<Table, TeachError> {
-    let mut beside = Table::empty(&lesson.supply.schema);
-    let mut pending = vec![(0, lesson.supply.draw(GENERATED, &mut lesson.random)?)];
+fn beside_boundaries(
+    tree: &Tree,
+    ranges: &[Range],
+    lesson: &mut Lesson,
+    side: f64,
+) -> Result<Table, TeachError> {
+    let mut beside = Table::empty(&lesson.sampler.schema);
+    let mut pending = vec![(0, lesson.sampler.draw(GENERATED, &mut lesson.random))];
     while let Some((at, arrivals)) = pending.pop() {
         let node = &tree.nodes()[at];
         let Some(split) = &node.split else { continue };
         let few = arrivals.slice(0..arrivals.rows().min(POINTS_PER_TEST));
-        let gap = lesson.supply.ranges[split.column]
-            .map_or(0.0, |(low, high)| side / 4.0 * high - side / 4.0 * low);
+        let gap =
+            ranges[split.column].map_or(0.0, |(low, high)| side / 4.0 * high - side / 4.0 * low);
         for (branch, &child) in node.children.iter().enumerate() {
-            let moved = moved_into(&few, split, branch, gap, lesson.supply.ranges[split.column])?;
+            let moved = moved_into(&few, split, branch, gap, ranges[split.column])?;
             beside.append(&moved);
             let follows =
                 |&row: &usize| split.branch(arrivals.column(split.column), row) == Some(branch);
@@ -116,7 +130,7 @@ fn beside_boundaries(tree: &Tree, lesson: &mut Lesson, side: f64) -> Result<Tabl
             pending.push((child, onward));
         }
     }
-    Ok(beside.take(&synthetic::probes::Seen::default().admit(&beside, usize::MAX)))
+    Ok(beside.take(&synthetic::Seen::default().admit(&beside, usize::MAX)))
 }
 
 fn moved_into(
@@ -124,7 +138,7 @@ fn moved_into(
     split: &Split,
     branch: usize,
     gap: f64,
-    range: Option<(f64, f64)>,
+    range: Range,
 ) -> Result<Table, TeachError> {
     let categories = rows.schema().fields()[split.column]
         .categories()

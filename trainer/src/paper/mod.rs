@@ -9,8 +9,12 @@ use table::{Column, Dataset, Table};
 use crate::lesson::{Lesson, mistakes};
 use crate::{PaperOptions, Stop, TeachError};
 
+/// A numeric column's lowest and highest value.
+type Range = Option<(f64, f64)>;
+
 pub fn teach(lesson: &mut Lesson, options: &PaperOptions) -> Result<Stop, TeachError> {
-    let mut stored = StoredPoints::new(knowledge::points(lesson, options)?, lesson);
+    let (points, ranges) = knowledge::points(lesson, options)?;
+    let mut stored = StoredPoints::new(points, Metric::new(ranges.clone()));
     let mut training = stored.take_closest(options.first_training);
     let mut test = stored.take_closest(options.first_test);
     loop {
@@ -25,10 +29,10 @@ pub fn teach(lesson: &mut Lesson, options: &PaperOptions) -> Result<Stop, TeachE
         if test.rows() == 0 {
             return Ok(Stop::NoNewExamples);
         }
-        let around = points_around(wrong.table(), lesson, options)?;
+        let around = points_around(wrong.table(), &ranges, lesson, options)?;
         let mut next_test = lesson.label(around)?;
         next_test.append(&stored.take_nearest_to(&wrong));
-        // The pupil keeps its earlier examples, so the last test set is all that is new.
+        // The trainee keeps its earlier examples, so the last test set is all that is new.
         training = std::mem::replace(&mut test, next_test);
     }
 }
@@ -37,6 +41,7 @@ pub fn teach(lesson: &mut Lesson, options: &PaperOptions) -> Result<Stop, TeachE
 /// have no square: each is redrawn with a chance equal to the side. Unknown values stay unknown.
 fn points_around(
     wrong: &Table,
+    ranges: &[Range],
     lesson: &mut Lesson,
     options: &PaperOptions,
 ) -> Result<Table, TeachError> {
@@ -44,15 +49,11 @@ fn points_around(
         (0..wrong.rows()).flat_map(|row| std::iter::repeat_n(row, options.points_per_mistake));
     let centres = wrong.take(
         &repeated
-            .take(lesson.teacher_allowance())
+            .take(lesson.teacher.allowance())
             .collect::<Vec<_>>(),
     );
     let mut columns: Vec<Column> = centres.columns().cloned().collect();
-    for ((column, field), range) in columns
-        .iter_mut()
-        .zip(wrong.schema().fields())
-        .zip(&lesson.supply.ranges)
-    {
+    for ((column, field), range) in columns.iter_mut().zip(wrong.schema().fields()).zip(ranges) {
         match (column, *range, field.categories()) {
             (Column::Numbers(numbers), Some((low, high)), _) => {
                 for number in numbers {
@@ -86,8 +87,7 @@ struct StoredPoints {
 }
 
 impl StoredPoints {
-    fn new(points: Dataset, lesson: &Lesson) -> Self {
-        let metric = Metric::new(lesson.supply.ranges.clone());
+    fn new(points: Dataset, metric: Metric) -> Self {
         let mut unused = vec![Vec::new(); points.classes().len()];
         for (point, _) in knowledge::by_distance_to_another_class(&points, &metric) {
             unused[points.codes()[point] as usize].push(point);

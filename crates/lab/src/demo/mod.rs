@@ -5,7 +5,7 @@ mod server;
 
 use std::path::{Path, PathBuf};
 
-use jobs::{RemotePupil, Session};
+use jobs::{RemoteTrainee, Session};
 use learners::Learner;
 use model::Model;
 use poor_agent::{Member, Own};
@@ -158,17 +158,17 @@ impl Stage<'_> {
                 "A C4.5 trainee on {} learns the band by {name}",
                 server.address
             ))?;
-            let mut pupil = RemotePupil::new(self.session, server.address.clone())?;
+            let mut trainee = RemoteTrainee::new(self.session, server.address.clone())?;
             let settings = trainer::Settings {
                 method,
                 examples: EXAMPLES,
-                map: true,
                 seed: self.seed,
+                ..Default::default()
             };
             let outcome = trainer::teach(
                 &teacher,
                 Some((&training).into()),
-                &mut pupil,
+                &mut trainee,
                 &settings,
                 self.progress,
             )?;

@@ -54,6 +54,13 @@ pub struct AnswerGap {
     pub recall: Gap,
 }
 
+impl AnswerGap {
+    /// The most that either gap shows.
+    pub fn leak(&self) -> Leak {
+        self.accuracy.leak().max(self.recall.leak())
+    }
+}
+
 /// Compares answers about own rows with answers about strangers. Each side is its true classes and
 /// the answers. `None` if the sides have no class in common.
 pub fn answer_gap(own: (&Labels, &Labels), strangers: (&Labels, &Labels)) -> Option<AnswerGap> {
