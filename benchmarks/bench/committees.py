@@ -35,7 +35,7 @@ def other_tables() -> None:
         for name in names:
             study = summary(
                 *("experiment", "committee", "--data", as_csv(shipped(name)), "--splits", 1),
-                *("--probe-splits", 6, "--queries", 5000, "--seed", SPLITS[0]),
+                *("--probe-splits", 10, "--queries", 5000, "--seed", SPLITS[0]),
             )
             means = {m["name"]: m["figures"][0]["mean"] for m in study["parts"][-1]["measures"]}
             forest, scorecard, probing, estimate = map(means.__getitem__, measures)
@@ -49,7 +49,7 @@ def other_tables() -> None:
 def balanced() -> None:
     """On the unseen tables that have rows enough. About two minutes."""
     names = [name for name in UNSEEN if len(shipped(name)) > 5000]
-    runs = list(product(names, SPLITS[:3]))
+    runs = list(product(names, SPLITS[:6]))
     scores = pd.DataFrame(on_every_core(lambda run: balanced_split(*run), runs))
     header("Accuracy, `--student boosted`", *scores.columns)
     for name, means in scores.groupby(np.array([name for name, _ in runs])).mean().iterrows():
@@ -106,12 +106,12 @@ def copying() -> None:
     titles = {"car": "car, with every possible row asked", "spambase": "spambase, on unseen rows"}
     header("Agreement with a forest, from 200 rows", "Any form", "A tree")
     for name, title in titles.items():
-        scores = on_every_core(lambda run: from_few_rows(*run), product([name], SPLITS[:8]))
+        scores = on_every_core(lambda run: from_few_rows(*run), product([name], SPLITS))
         row(title, *map(mean_and_margin, zip(*scores, strict=True)))
     print()
     header("From a large table, on unseen rows", "Leaves", "`--real-rows`", "CART", "Lead")
     for name in ["magic", "phoneme", "texture", "optdigits", "spambase"]:
-        scores = on_every_core(lambda run: from_real_rows(*run), product([name], SPLITS[:4]))
+        scores = on_every_core(lambda run: from_real_rows(*run), product([name], SPLITS[:8]))
         leaves, ours, theirs = np.transpose(scores)
         means = f"{leaves.mean():.0f}", f"{ours.mean():.1f}", f"{theirs.mean():.1f}"
         row(name, *means, mean_and_margin(ours - theirs, "+.1f"))

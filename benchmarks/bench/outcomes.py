@@ -12,7 +12,9 @@ from .measure import header, mean_and_margin, on_every_core, row
 from .sites import LARGE_OUTCOMES, OUTCOMES, Outcome, Sites, is_yes
 from .tables import as_csv
 
-SPLITS = range(100, 104)
+SPLITS = range(100, 108)
+# With fewer own yes cases, learning alone is so poor that most of the way is easily gained.
+ENOUGH_YES = 5
 RECALL = 0.8
 BASELINES = {"Regression alone": risks.alone, "XGBoost pooled": risks.pooled}
 ALONE, POOLED = BASELINES
@@ -31,13 +33,14 @@ def run() -> None:
     runs = list(product(OUTCOMES, SPLITS))
     figures = as_frame(on_every_core(lambda run: one_split(*run), runs), runs)
     report_risks(figures, list(OPTIONS))
+    report_with_enough_yes(figures[figures["yes cases", ALONE] >= ENOUGH_YES])
     report_decisions(figures)
     report_shuffled(figures)
 
 
 def many_members() -> None:
     """About a minute."""
-    runs = list(product(LARGE_OUTCOMES, SPLITS[:2]))
+    runs = list(product(LARGE_OUTCOMES, SPLITS[:4]))
     figures = as_frame(on_every_core(lambda run: one_crowd(*run), runs), runs)
     report_risks(figures, ["5 members of 1,000", "100 members of 300"])
 
@@ -59,6 +62,7 @@ def one_split(outcome: Outcome, seed: int) -> Figures:
     figures[POOLED, "balanced"] = balanced_accuracy_score(
         truth, pooled > is_yes(sites.pooled).mean()
     )
+    figures[ALONE, "yes cases"] = is_yes(sites.own).sum()
 
     members = list(map(fitted, sites.member_files))
     useless = [fitted(as_csv(shuffled(rows, seed, at))) for at, rows in enumerate(sites.members)]
@@ -111,6 +115,13 @@ def report_risks(figures: pd.DataFrame, ways: list[str]) -> None:
         row("Mean", *(f"{mean:{form}}" for mean in means))
         row("The way", "", "", *(risks.the_way(*means[[way, ALONE, POOLED]]) for way in ways))
         print()
+
+
+def report_with_enough_yes(figures: pd.DataFrame) -> None:
+    header(f"The way in the {len(figures)} runs with {ENOUGH_YES} own yes cases or more", *OPTIONS)
+    for title, means in [("AUC", figures["auc"].mean()), ("Brier score", figures["brier"].mean())]:
+        row(title, *(risks.the_way(*means[[way, ALONE, POOLED]]) for way in OPTIONS))
+    print()
 
 
 def report_decisions(figures: pd.DataFrame) -> None:
