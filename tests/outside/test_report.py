@@ -65,7 +65,14 @@ def test_markup_stays_text_in_a_committee_report(tutelage, table, tmp_path, opti
     files = ["--data", table, "--member", member, "--out", tmp_path / "m.json", "--report", report]
     tutelage("poor-agent", *files, *options)
     page = check(report, tmp_path, model, "How each member behaves", member.name)
-    order = ["always giving the commonest", "Sensitivity", "ROC curve", "Calibration", model, "Seed"]
+    order = [
+        "always giving the commonest",
+        "Sensitivity",
+        "ROC curve",
+        "Calibration",
+        model,
+        "Seed",
+    ]
     places = [page.text.index(words) for words in order]
     assert places == sorted(places)
     for file in [member, tmp_path / "m.json"]:
