@@ -192,7 +192,7 @@ def ask_predict(tutelage, model, rows):
     write_csv(model.with_name("rows.csv"), rows)
     printed = tutelage("predict", model, model.with_name("rows.csv"), "--probabilities", "--json")
     answers = json.loads(printed.stdout)
-    return list(zip(answers["predictions"], answers["probabilities"]))
+    return list(zip(answers["predictions"], answers["probabilities"], strict=True))
 
 
 def ask_python(model, rows):
@@ -201,8 +201,7 @@ def ask_python(model, rows):
 
 
 def assert_same(rows, answers, expected):
-    assert len(answers) == len(expected) == len(rows)
-    for row, (label, chances), (right, right_chances) in zip(rows, answers, expected):
+    for row, (label, chances), (right, right_chances) in zip(rows, answers, expected, strict=True):
         assert label == right, row
         assert chances == pytest.approx(right_chances, abs=1e-9), row
 

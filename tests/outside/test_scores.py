@@ -38,7 +38,7 @@ def test_evaluate_agrees_with_scikit_learn(tutelage, tmp_path, learner, classes)
     balanced = metrics.balanced_accuracy_score(truth, labels)
     assert ours["balanced_accuracy"] == pytest.approx(balanced)
     for name, score in [("precision", metrics.precision_score), ("recall", metrics.recall_score)]:
-        theirs = dict(zip(names, score(truth, labels, labels=names, average=None)))
+        theirs = dict(zip(names, score(truth, labels, labels=names, average=None), strict=True))
         assert ours[name] == pytest.approx(theirs)
     if classes == 2:
         events, risks = truth == "relapse", frame.probability_relapse

@@ -20,6 +20,8 @@
 //! # Ok::<(), tutelage_report::RenderError>(())
 //! ```
 
+#![warn(missing_docs)]
+
 pub mod blocks;
 pub mod committee;
 pub mod model;

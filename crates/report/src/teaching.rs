@@ -1,5 +1,6 @@
-//! The report of a lesson.
+//! The page of a lesson.
 
+use table::Dataset;
 use trainer::{Outcome, Round, Summary};
 
 use crate::blocks::{Cell, Chart, Grid, Point, Regions, Series};
@@ -9,12 +10,14 @@ use crate::{Block, Page, Section, percent};
 const EXAMPLES_SHOWN: usize = 10;
 const COLUMNS_SHOWN: usize = 7;
 
+/// How well the trainee learned, and what was sent to whom.
 pub fn page(outcome: &Outcome, teacher: &str, trainee: &str) -> Page {
     let summary = &outcome.summary;
     let sections = [
         Some(progress(summary)),
         regions(outcome),
-        Some(sent(outcome, teacher, trainee)),
+        Some(sent(summary, teacher, trainee)),
+        Some(first_examples(&outcome.examples)),
     ];
     Page {
         title: format!("Teaching “{}”", summary.target),
@@ -26,6 +29,7 @@ pub fn page(outcome: &Outcome, teacher: &str, trainee: &str) -> Page {
     }
 }
 
+/// The agreement in each round.
 pub fn progress(summary: &Summary) -> Section {
     let point = |round: &Round| Point {
         count: round.examples,
@@ -71,10 +75,15 @@ pub fn progress(summary: &Summary) -> Section {
     };
     Section::new(
         "Agreement against examples",
-        [Block::Chart(chart), Block::text(caution), Block::Grid(grid)],
+        [
+            Block::Chart(chart),
+            Block::Note(caution.to_owned()),
+            Block::Grid(grid),
+        ],
     )
 }
 
+/// Both parties' classes over the plane, if there are two numeric columns.
 pub fn regions(outcome: &Outcome) -> Option<Section> {
     let regions = Regions::new(&outcome.map()?, &outcome.examples);
     Some(Section::new(
@@ -83,57 +92,43 @@ pub fn regions(outcome: &Outcome) -> Option<Section> {
     ))
 }
 
-fn sent(outcome: &Outcome, teacher: &str, trainee: &str) -> Section {
-    let Outcome {
-        summary, examples, ..
-    } = outcome;
-    let origin = summary.privacy().join(" ");
-    let row = |name: String, labelled: usize, unlabelled: usize| {
-        vec![
-            Cell::words(name),
-            Cell::figure(labelled),
-            Cell::figure(unlabelled),
-        ]
-    };
-    let counts = [
-        row(
-            format!("Trainee: {trainee}"),
-            summary.examples_sent,
-            summary.questions,
-        ),
-        row(format!("Teacher: {teacher}"), 0, summary.teacher_queries),
+fn sent(summary: &Summary, teacher: &str, trainee: &str) -> Section {
+    let counts = format!(
+        "Class column: {}. The trainee ({trainee}) got {} labelled examples and {} unlabelled questions in {} rounds.",
+        summary.target,
+        summary.examples_sent,
+        summary.questions,
+        summary.rounds.len(),
+    );
+    let details = format!(
+        "The teacher ({teacher}) labelled {} rows. Its rule: {}. The columns: {}.",
+        summary.teacher_queries,
+        summary.rule,
+        summary.columns_sent.join(", ")
+    );
+    let blocks = [
+        Block::Text(counts),
+        Block::Text(summary.privacy().join(" ")),
+        Block::Note(details),
     ];
-    let columns = 0..summary.columns_sent.len().min(COLUMNS_SHOWN);
+    Section::new("What was sent to whom", blocks).in_terminal()
+}
+
+fn first_examples(examples: &Dataset) -> Section {
+    let table = examples.table();
+    let columns = 0..table.schema().len().min(COLUMNS_SHOWN);
     let example = |row: usize| {
-        let cell = |column| match examples.table().cell(row, column) {
-            table::Cell::Number(number) => Cell::figure((number * 1e4).round() / 1e4),
+        let cell = |column| match table.cell(row, column) {
+            table::Cell::Number(number) => Cell::figure(model::wording::significant(number, 6)),
             other => Cell::words(other.to_string()),
         };
-        columns
-            .clone()
-            .map(cell)
-            .chain([Cell::words(examples.labels().name(row).unwrap_or_default())])
-            .collect()
+        let class = Cell::words(examples.labels().name(row).unwrap_or_default());
+        columns.clone().map(cell).chain([class]).collect()
     };
-    let header = summary.columns_sent[columns.clone()]
+    let names = table.schema().names()[columns.clone()]
         .iter()
-        .chain([&summary.target]);
-    Section::new(
-        "What was sent to whom",
-        [
-            Block::Grid(Grid::new(
-                ["To", "Rows with a class", "Rows without"],
-                counts,
-            )),
-            Block::Text(format!(
-                "{origin} The columns: {}.",
-                summary.columns_sent.join(", ")
-            )),
-            Block::Subheading("The first examples".to_owned()),
-            Block::Grid(Grid::new(
-                header,
-                (0..examples.rows().min(EXAMPLES_SHOWN)).map(example),
-            )),
-        ],
-    )
+        .map(String::as_str);
+    let rows = (0..examples.rows().min(EXAMPLES_SHOWN)).map(example);
+    let grid = Grid::new(names.chain([examples.target()]), rows);
+    Section::new("The first examples", [Block::Grid(grid)])
 }

@@ -5,7 +5,7 @@ use formats::read::{Loaded, ReadOptions, Target};
 use jobs::{Classifier, RemoteTrainee, Session};
 use learners::Learner;
 use source::Address;
-use trainer::{FirstRound, OwnRows, PaperOptions, Settings, Summary};
+use trainer::{FirstRound, OwnRows, PaperOptions, Settings};
 
 use super::outputs::{self, Outputs, WithReading};
 use super::{MAX_ROWS, count};
@@ -124,20 +124,20 @@ impl Trainer {
             jobs::teaching::teach(&session, &teacher, rows, &mut remote, &settings, &progress)?;
         drop(progress);
 
+        let page = || report::teaching::page(&outcome, &teacher.name, &trainee.to_string());
+        let record = || {
+            let record = outputs::record(global, loaded.as_ref());
+            // The lesson is over, so a teacher that has since gone must not cost the report.
+            let described = jobs::teaching::describe(&session, &teacher);
+            let fingerprint = described.map_or("unknown".into(), |teacher| teacher.fingerprint);
+            record.with("Fingerprint of the teacher", fingerprint)
+        };
+        let set_aside = loaded.as_ref().map(outputs::set_aside_line);
         self.outputs.deliver(
             global,
             &WithReading::new(&outcome.summary, loaded.as_ref()),
-            || {
-                report::teaching::page(&outcome, &teacher.name, &trainee.to_string())
-                    .with_record(outputs::record(global, loaded.as_ref()))
-            },
-            || {
-                text(&outcome.summary)
-                    + &loaded
-                        .as_ref()
-                        .map(outputs::set_aside_line)
-                        .unwrap_or_default()
-            },
+            || page().with_record(record()),
+            || page().text() + &set_aside.unwrap_or_default(),
         )
     }
 
@@ -222,16 +222,4 @@ impl Trainer {
         };
         wrong.map_or(Ok(settings), |message| Err(WrongUsage(message)))
     }
-}
-
-fn text(summary: &Summary) -> String {
-    let sent = format!(
-        "Class column: {}. The trainee got {} labelled examples and {} unlabelled questions in {} rounds.",
-        summary.target,
-        summary.examples_sent,
-        summary.questions,
-        summary.rounds.len(),
-    );
-    let lines = [sent, summary.conclusion(), summary.privacy().join(" ")];
-    [&lines[..], &summary.blank_columns()].concat().join("\n")
 }
