@@ -140,9 +140,9 @@ fn prepare(path: &Path) -> rusqlite::Result<(Connection, Option<i64>)> {
     setup.commit()?;
     // With a write-ahead log, an operator who reads the ledger does not hold up a charge. Each
     // charge is moved on into the main file at once, so that a copy of that file holds it.
+    database.query_row("PRAGMA wal_checkpoint", [], |_| Ok(()))?;
     database.pragma_update(None, "journal_mode", "WAL")?;
     database.pragma_update(None, "wal_autocheckpoint", 1)?;
-    database.query_row("PRAGMA wal_checkpoint", [], |_| Ok(()))?;
     Ok((database, (health == "ok").then_some(version)))
 }
 
