@@ -209,3 +209,23 @@ fn another_librarys_model_is_named_with_the_way_to_use_it() {
     run(&["agent-server", "--model", &scratch.path("")]).fails(1, "an MLflow model");
     run(&["check", "onnx:model.onnx"]).fails(1, "[onnx]");
 }
+
+#[tokio::test]
+async fn without_a_budget_only_the_first_table_starts_with_a_small_call() {
+    let (scratch, car) = (Scratch::new(), car());
+    let server = car_member(&["--state", &scratch.path("state")]);
+    let member = open(&server.address, &DialOptions::default()).await;
+    for _ in 0..3 {
+        member
+            .classify(car.table(), Labelling::Usual)
+            .await
+            .unwrap();
+    }
+    assert_eq!(
+        scratch
+            .read("state/audit.jsonl")
+            .matches("ClassifyBatch")
+            .count(),
+        4
+    );
+}

@@ -1,48 +1,67 @@
 //! Sending a table in batches that start small and grow.
 //!
 //! A server that hangs then fails one short deadline, while a slow one shows its pace and earns
-//! longer ones. The sizes do not depend on that pace, so a rerun makes the same requests and is
-//! not charged again.
+//! longer ones.
 
 use std::ops::Range;
 use std::time::Duration;
 
-const FIRST_ROWS: usize = 64;
-const GROWTH: usize = 8;
 /// How many times slower than over its last batch a server may become.
 const SLOWDOWN_ALLOWED: f64 = 3.0;
 
-pub(crate) struct Batcher {
-    left: Range<usize>,
+/// How large the next batch may be, and how long the last one took.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Pace {
     size: usize,
-    most: usize,
+    growth: usize,
     per_row: Duration,
 }
 
+impl Pace {
+    /// A start from which the sizes follow from the table alone. A server with a budget then sees
+    /// the same requests in a rerun, whatever was asked before, and does not charge for them again.
+    pub const REPEATABLE: Self = Self {
+        size: 64,
+        growth: 8,
+        per_row: Duration::ZERO,
+    };
+    /// A start that saves round trips, for a pace that is kept from one table to the next.
+    pub const QUICK: Self = Self {
+        growth: 32,
+        ..Self::REPEATABLE
+    };
+}
+
+pub(crate) struct Batcher {
+    left: Range<usize>,
+    most: usize,
+    pub pace: Pace,
+}
+
 impl Batcher {
-    pub fn new(rows: usize, most: usize) -> Self {
+    pub fn new(rows: usize, most: usize, pace: Pace) -> Self {
         Self {
             left: 0..rows,
-            size: FIRST_ROWS,
             most: most.max(1),
-            per_row: Duration::ZERO,
+            pace,
         }
     }
 
     /// The rows to send next. The caller may send just the first of them.
     pub fn upcoming(&self) -> Option<Range<usize>> {
-        let end = (self.left.end).min(self.left.start + self.size.min(self.most));
+        let end = (self.left.end).min(self.left.start + self.pace.size.min(self.most));
         (!self.left.is_empty()).then_some(self.left.start..end)
     }
 
     /// What a call about `rows` rows may take beyond the usual timeout.
     pub fn extra_time(&self, rows: usize) -> Duration {
-        self.per_row.mul_f64(rows as f64 * SLOWDOWN_ALLOWED)
+        self.pace.per_row.mul_f64(rows as f64 * SLOWDOWN_ALLOWED)
     }
 
     pub fn answered(&mut self, rows: usize, took: Duration) {
         self.left.start += rows;
-        (self.size, self.per_row) = (rows * GROWTH, took / rows.max(1) as u32);
+        self.pace.size = rows * self.pace.growth;
+        self.pace.per_row = took / rows.max(1) as u32;
     }
 
     /// Keeps every later batch well under the size of one that the server refused.
@@ -57,7 +76,7 @@ mod tests {
 
     #[test]
     fn batches_grow_to_the_limit_and_shrink_after_a_refusal() {
-        let mut batcher = Batcher::new(2000, 1000);
+        let mut batcher = Batcher::new(2000, 1000, Pace::REPEATABLE);
         let mut sent = Vec::new();
         while let Some(rows) = batcher.upcoming() {
             match rows.len() {

@@ -1,5 +1,6 @@
 //! The client of the Classify service.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -11,7 +12,7 @@ use table::{Kind, Labels, Table};
 use tokio::sync::OnceCell;
 use transport::{Attempt, DialOptions, Peer, Target};
 
-use crate::batcher::Batcher;
+use crate::batcher::{Batcher, Pace};
 use crate::{Description, Labelling, Source, SourceError};
 
 /// Room in a request for all but its rows.
@@ -22,6 +23,8 @@ pub(crate) struct Remote {
     peer: Peer,
     /// What the server said first, to which all its answers are held.
     terms: OnceCell<Terms>,
+    /// Where the last table left off.
+    pace: Mutex<Pace>,
 }
 
 struct Terms {
@@ -35,6 +38,7 @@ impl Remote {
         Ok(Self {
             peer: Peer::new(target, dial)?,
             terms: OnceCell::new(),
+            pace: Mutex::new(Pace::QUICK),
         })
     }
 
@@ -137,7 +141,12 @@ impl Source for Remote {
             classes: description.classes.clone(),
             codes: Vec::with_capacity(rows.rows()),
         };
-        let mut batcher = Batcher::new(rows.rows(), max_rows);
+        let latest = || self.pace.lock().unwrap_or_else(PoisonError::into_inner);
+        let pace = match description.budget_left {
+            Some(_) => Pace::REPEATABLE,
+            None => *latest(),
+        };
+        let mut batcher = Batcher::new(rows.rows(), max_rows, pace);
         while let Some(upcoming) = batcher.upcoming() {
             let batch = proto::encode_rows(&rows, upcoming, max_bytes);
             let count = batch.count as usize;
@@ -156,6 +165,7 @@ impl Source for Remote {
             let codes = proto::codes_among(&labels, &all.classes);
             all.codes.extend(codes.map_err(|error| self.faulty(error))?);
         }
+        *latest() = batcher.pace;
         Ok(all)
     }
 }

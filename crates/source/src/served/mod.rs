@@ -25,7 +25,7 @@ use tokio::sync::OnceCell;
 use transport::{Cause, DialOptions, HttpPeer, Peer};
 
 use crate::address::{Api, ServedAddress};
-use crate::batcher::Batcher;
+use crate::batcher::{Batcher, Pace};
 pub(crate) use credentials::{Credentials, Secret, TOKEN_VARIABLE};
 use problem::Problem;
 use protocol::{Failure, Protocol, Reply, Request};
@@ -128,7 +128,11 @@ impl ServedModel {
             return Err(unstated_order());
         }
         let tensors = form.tensors_for(rows).map_err(unusable)?;
-        let mut batcher = Batcher::new(rows.rows(), MOST_CELLS / rows.schema().len().max(1));
+        let mut batcher = Batcher::new(
+            rows.rows(),
+            MOST_CELLS / rows.schema().len().max(1),
+            Pace::REPEATABLE,
+        );
         let mut answers = Vec::with_capacity(rows.rows());
         while let Some(batch) = batcher.upcoming() {
             let (count, started) = (batch.len(), Instant::now());
