@@ -50,7 +50,8 @@ def random_task(seed: int) -> Task:
         unknown=float(random.choice([0, 0.05, 0.3])),
         seed=seed,
     )
-    return Task.cut(f"random table {seed}", frame.round(int(random.choice([0, 1, 5]))), rows)
+    # Four decimals at most, since J48 alone treats numbers within 1e-5 of each other as equal.
+    return Task.cut(f"random table {seed}", frame.round(int(random.choice([0, 1, 4]))), rows)
 
 
 def halved(name: str, frame: pd.DataFrame, seed: int = 0) -> Task:

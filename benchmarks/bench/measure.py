@@ -52,6 +52,8 @@ def on_every_core(work: Callable[[Item], Result], items: Iterable[Item]) -> list
 class Lap:
     fit: float
     predict: float
+    # The log loss on the test rows, for boosted trees.
+    loss: float
     answers: NDArray[np.str_]
 
 

@@ -1,7 +1,8 @@
 //! Times a learner apart from reading and writing files, for `benchmarks/run`.
 //!
 //! `stopwatch LEARNER TRAIN TEST ANSWERS` prints the seconds to fit and to predict, and writes the
-//! predictions. The learner `plain-lid` is the loop that the tests hold LID to.
+//! predictions. For `boosted` it prints the log loss on the test rows too.
+//! The learner `plain-lid` is the loop that the tests hold LID to.
 
 #[path = "../tests/suite/plain_lid.rs"]
 mod plain_lid;
@@ -12,7 +13,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use formats::read::{self, ReadOptions};
-use table::{Dataset, Labels};
+use table::{Dataset, Labels, Probabilities};
 use tutelage_learners::Learner;
 
 /// Short work is repeated for this long, and the median taken.
@@ -24,7 +25,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: stopwatch LEARNER TRAIN TEST ANSWERS".into());
     };
     let train = load(train)?;
-    let queries = load(test)?.table().align(train.table().schema());
+    let test = load(test)?;
+    let (truth, mut loss) = (test.labels().align(train.classes()), 0.0);
+    let queries = test.table().align(train.table().schema());
     let (mut fits, mut predictions) = (Vec::new(), Vec::new());
     let began = Instant::now();
     let predicted = loop {
@@ -40,6 +43,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         } else {
             let learner: Learner = learner.parse()?;
             let model = timed(&mut fits, || model::Model::fit(learner, &train, 1))?;
+            if predictions.is_empty() && learner == Learner::Boosted {
+                loss = log_loss(&model.probabilities(&queries), &truth);
+            }
             timed(&mut predictions, || model.predict(&queries))
         };
         if began.elapsed() > REPEAT_FOR {
@@ -51,8 +57,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         answers,
         (0..queries.rows()).flat_map(line).collect::<String>(),
     )?;
-    let seconds = serde_json::json!({ "fit": median(fits), "predict": median(predictions) });
+    let seconds =
+        serde_json::json!({ "fit": median(fits), "predict": median(predictions), "loss": loss });
     Ok(writeln!(std::io::stdout(), "{seconds}")?)
+}
+
+/// A class that training lacked gets the least probability.
+fn log_loss(probabilities: &Probabilities, truth: &[u32]) -> f64 {
+    let loss =
+        |(row, &class): (&[f64], &u32)| -row.get(class as usize).unwrap_or(&0.0).max(1e-7).ln();
+    probabilities.iter().zip(truth).map(loss).sum::<f64>() / truth.len() as f64
 }
 
 fn load(path: &str) -> Result<Dataset, Box<dyn Error>> {

@@ -56,3 +56,14 @@ pub(crate) fn partition<T: Copy>(
     items[passed..].copy_from_slice(&spare[..failed]);
     passed
 }
+
+/// Each class's list of scores, rearranged as each row's scores in turn.
+pub(crate) fn by_row(by_class: &[Vec<f64>]) -> Vec<f64> {
+    let mut rows = vec![0.0; by_class.iter().map(Vec::len).sum()];
+    for (class, scores) in by_class.iter().enumerate() {
+        for (row, &score) in rows.chunks_exact_mut(by_class.len()).zip(scores) {
+            row[class] = score;
+        }
+    }
+    rows
+}

@@ -14,10 +14,13 @@ struct Step {
     curvature: f32,
 }
 
-/// Descends from zero. `loss` returns its value at a point and writes its slope there;
+/// Descends from `at`. `loss` returns its value at a point and writes its slope there;
 /// `step_sizes` is a first guess at the inverse curvature along each parameter.
-pub fn minimise(step_sizes: &[f32], loss: impl Fn(&[f32], &mut [f32]) -> f64) -> Vec<f32> {
-    let mut at = vec![0.0; step_sizes.len()];
+pub fn minimise(
+    mut at: Vec<f32>,
+    step_sizes: &[f32],
+    loss: impl Fn(&[f32], &mut [f32]) -> f64,
+) -> Vec<f32> {
     let (mut slope, mut next_slope) = (at.clone(), at.clone());
     let mut value = loss(&at, &mut slope);
     let mut history = VecDeque::new();
@@ -101,7 +104,7 @@ fn add_scaled(sum: &mut [f32], factor: f32, values: &[f32]) {
 mod tests {
     #[test]
     fn finds_the_bottom_of_a_narrow_bowl() {
-        let found = super::minimise(&[1.0, 1.0], |at, slope| {
+        let found = super::minimise(vec![0.0; 2], &[1.0, 1.0], |at, slope| {
             let (x, y) = (at[0] - 3.0, at[1] + 2.0);
             slope.copy_from_slice(&[2.0 * x, 200.0 * y]);
             f64::from(x * x + 100.0 * y * y)

@@ -1,7 +1,26 @@
 //! The learners.
 //!
-//! A [`Learner`] fits a [`Body`], which works on codes alone, so it takes only tables that are in
-//! the schema that it was fitted to.
+//! A [`Learner`] fits a [`Body`], which gives class probabilities. A body works on codes alone, so
+//! it takes only tables that are in the schema that it was fitted to. [`boosted`], [`distilled`],
+//! [`scorecard`] and [`points`] also learn from [`SoftTargets`], which is what distillation needs.
+//!
+//! ```
+//! use table::{Column, Dataset, Field, Labels, Names, Schema, Table};
+//! use tutelage_learners::Learner;
+//!
+//! let ages = Column::Numbers((0..100).map(f64::from).collect());
+//! let table = Table::new(Schema::new(vec![Field::numeric("age")])?, vec![ages], 100)?;
+//! let classes = Names::from_iter(["young", "old"]);
+//! let codes = (0..100).map(|age| u32::from(age > 60)).collect();
+//! let data = Dataset::new(table, "group", Labels { classes, codes })?;
+//!
+//! let body = Learner::default().fit(&data, 0)?;
+//! let probabilities = body.probabilities(data.table(), 2);
+//! assert!(probabilities.row(20)[1] < 0.1 && probabilities.row(90)[1] > 0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod body;
 pub mod boosted;
@@ -24,7 +43,6 @@ pub mod rules;
 mod samples;
 pub mod scorecard;
 pub mod self_distilled;
-pub mod student;
 pub mod svm;
 mod targets;
 pub mod tree;

@@ -3,31 +3,18 @@
 /// No threshold, bound or category in a model rests on fewer rows than this.
 pub const LEAST_ROWS: usize = 3;
 
-/// The roundest number well inside `low..high`: a multiple of the largest power of ten, or of half
-/// of one. Between neighbouring whole numbers it is `low`, since "over 60" reads better than 60.5.
-pub fn roundest_between(low: f64, high: f64) -> f64 {
-    let (middle, slack) = (low.midpoint(high), 0.4 * high - 0.4 * low);
-    if slack <= 0.0 || (high - low == 1.0 && low.fract() == 0.0) {
+/// The roundest number well inside `low..high`. Between neighbouring whole numbers it is `low`,
+/// since "over 60" reads better than 60.5.
+pub(crate) fn roundest_between(low: f64, high: f64) -> f64 {
+    let margin = 0.1 * high - 0.1 * low;
+    if margin <= 0.0 || (high - low == 1.0 && low.fract() == 0.0) {
         return low;
     }
-    let coarsest = slack.log10().floor() as i32 + 2;
-    let steps = (coarsest - 3..=coarsest).rev();
-    let candidates =
-        steps.flat_map(|power| [10.0, 5.0].map(|step| nearest(middle, step, power - 1)));
-    candidates
-        .into_iter()
-        .find(|&round| (round - middle).abs() <= slack && low <= round && round < high)
-        .unwrap_or(low)
-}
-
-/// The multiple of `step` times ten to the `power` that is nearest to `number`.
-fn nearest(number: f64, step: f64, power: i32) -> f64 {
-    // Dividing by a whole power of ten gives the same float as reading the decimal would.
-    let unit = 10.0_f64.powi(power.abs());
-    if power < 0 {
-        (number * unit / step).round() * step / unit + 0.0
+    let round = table::roundest(low + margin, high - margin) + 0.0;
+    if (low..high).contains(&round) {
+        round
     } else {
-        (number / unit / step).round() * step * unit + 0.0
+        low
     }
 }
 

@@ -8,21 +8,27 @@ use crate::rules::{CHUNK_ROWS, Coverage, Theory, single};
 /// Sums that differ by less than this are tied, whatever the order of their terms.
 pub const TIE: f64 = 1e-9;
 
+/// Voters, and a way to combine their proposals.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Committee {
+    /// One for each member's theory.
     pub voters: Vec<Voter>,
+    /// How their proposals become an answer.
     pub aggregation: Aggregation,
 }
 
 /// A voter proposes every class that its theory covers a row with.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Voter {
+    /// The member that it stands for.
     pub name: String,
+    /// Its rules.
     pub theory: Theory,
     /// By class.
     pub confidence: Vec<f64>,
 }
 
+/// How proposals become an answer.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Aggregation {
     /// The paper's steps: the class that most voters propose, and among equals the one with the
@@ -32,7 +38,9 @@ pub enum Aggregation {
     Confidence,
     /// The class with the highest sum of its bias and `weights[voter][class proposed][class]`.
     Combiner {
+        /// By voter, by the class proposed, and by class.
         weights: Vec<Vec<Vec<f64>>>,
+        /// By class.
         bias: Vec<f64>,
     },
     /// The paper's steps when exactly one class has a strict majority of the voters; otherwise
@@ -43,8 +51,11 @@ pub enum Aggregation {
 /// What the voters say for one class.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Votes {
+    /// The class.
     pub class: u32,
+    /// How many propose it.
     pub voters: usize,
+    /// The sum of their confidence in it.
     pub confidence: f64,
 }
 

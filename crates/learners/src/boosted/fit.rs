@@ -19,6 +19,8 @@ const MOST_HELD_OUT: usize = 10_000;
 const LEAST_HELD_OUT: usize = 15;
 /// It stops after this many rounds without a better loss.
 const PATIENCE: usize = 10;
+/// A tree of fewer columns would seldom see those that interact together.
+const LEAST_COLUMNS: usize = 8;
 
 /// How to boost. Weights are in the units of the targets, where a plain row weighs 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,7 +37,9 @@ pub struct Params {
     pub l2: f32,
     /// No leaf has less weight than this, or than a quarter of a small table's.
     pub least_leaf_weight: f32,
-    /// The share of the columns that each tree may use.
+    /// A split must lower the weighted log loss by about this much.
+    pub least_gain: f32,
+    /// The share of the columns that each tree may use, though never fewer than 8 of them.
     pub column_share: f32,
     /// Rows with a smaller residual than this are sampled, which is faster; 0 takes them all.
     pub sampling_threshold: f32,
@@ -49,11 +53,12 @@ impl Default for Params {
         Self {
             rounds: 150,
             learning_rate: 0.15,
-            max_leaves: 31,
+            max_leaves: 24,
             max_depth: 10,
             l2: 1.0,
-            least_leaf_weight: 8.0,
-            column_share: 1.0,
+            least_leaf_weight: 5.0,
+            least_gain: 0.0,
+            column_share: 0.5,
             sampling_threshold: 0.1,
             early_stopping: true,
         }
@@ -283,13 +288,10 @@ impl Class {
         };
         let (mut entries, statistics) =
             residuals.sample(params.sampling_threshold, random.random());
-        let criterion = NewtonGain {
-            statistics,
-            l2: params.l2,
-            least_weight: params.least_leaf_weight,
-        };
+        let criterion = NewtonGain::new(statistics, params);
         let mut columns = permutation(binned.columns.len(), random);
-        columns.truncate((params.column_share * columns.len() as f32).ceil() as usize);
+        let share = (params.column_share * columns.len() as f32).ceil() as usize;
+        columns.truncate(share.max(LEAST_COLUMNS));
         columns.sort_unstable();
         let grower = Grower {
             binned,

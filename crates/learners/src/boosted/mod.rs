@@ -10,7 +10,7 @@ mod route;
 use table::{Probabilities, Schema, Table, argmax};
 
 use crate::Malformed;
-use crate::chunks::in_chunks;
+use crate::chunks::{by_row, in_chunks};
 use crate::histogram::{Edges, MOST_BINS};
 use crate::tree::{Split, Test, Unknowns};
 use crate::vector::widest;
@@ -219,11 +219,7 @@ impl Boosted {
                     }
                 },
             );
-            let mut by_row = Vec::with_capacity(rows.len() * by_class.len());
-            for row in 0..rows.len() {
-                by_row.extend(by_class.iter().map(|scores| scores[row]));
-            }
-            finish(by_row)
+            finish(by_row(&by_class))
         })
     }
 }

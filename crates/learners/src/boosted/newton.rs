@@ -1,5 +1,6 @@
 //! What one tree of a boosted model is grown on: the slope and curvature of the log loss.
 
+use super::Params;
 use crate::histogram::{Criterion, Entry, Lanes, WEIGHT};
 
 const RESIDUAL: usize = 2;
@@ -104,15 +105,30 @@ impl Residuals<'_> {
 
 /// The second-order gain of Chen and Guestrin: `G² / (H + l2)`, summed over both sides.
 pub(super) struct NewtonGain {
-    pub statistics: Vec<Lanes>,
-    pub l2: f32,
-    pub least_weight: f32,
+    statistics: Vec<Lanes>,
+    params: Params,
+    /// About the score that noise alone gives a split: 1 for plain labels, far less for soft ones.
+    dispersion: f32,
 }
 
 impl NewtonGain {
+    pub fn new(statistics: Vec<Lanes>, params: &Params) -> Self {
+        let (mut squares, mut curvature) = (0.0, params.l2);
+        for row in statistics.iter().step_by(statistics.len() / 2048 + 1) {
+            squares += row[RESIDUAL] * row[RESIDUAL];
+            curvature += row[CURVATURE];
+        }
+        Self {
+            statistics,
+            params: *params,
+            dispersion: squares / curvature,
+        }
+    }
+
     /// The step that minimises the loss's quadratic approximation over some rows.
     pub fn step(&self, sums: &Lanes) -> f32 {
-        (sums[RESIDUAL] / (sums[CURVATURE].max(0.0) + self.l2)).clamp(-LONGEST_STEP, LONGEST_STEP)
+        (sums[RESIDUAL] / (sums[CURVATURE].max(0.0) + self.params.l2))
+            .clamp(-LONGEST_STEP, LONGEST_STEP)
     }
 }
 
@@ -129,25 +145,33 @@ impl Criterion for NewtonGain {
 
     fn score_to_beat(&self, all: &[Lanes]) -> Option<f32> {
         let [_, weight, residual, curvature] = all[0];
-        let unsplit = residual * residual / (curvature + self.l2);
-        (weight >= 2.0 * self.least_weight).then_some(1.000_01 * unsplit + 1e-7 * weight)
+        let unsplit = residual * residual / (curvature + self.params.l2);
+        (weight >= 2.0 * self.params.least_leaf_weight)
+            .then_some(1.000_01 * unsplit + 1e-7 * weight + 2.0 * self.params.least_gain)
     }
 
     #[inline(always)]
     fn score(&self, first: &[Lanes], all: &[Lanes]) -> Option<f32> {
         let (first, all) = (first[0], all[0]);
-        if first[WEIGHT] < self.least_weight || all[WEIGHT] - first[WEIGHT] < self.least_weight {
+        if first[WEIGHT] < self.params.least_leaf_weight
+            || all[WEIGHT] - first[WEIGHT] < self.params.least_leaf_weight
+        {
             return None;
         }
         let residuals = [first[RESIDUAL], all[RESIDUAL] - first[RESIDUAL]];
         let curvatures = [
-            first[CURVATURE] + self.l2,
-            all[CURVATURE] - first[CURVATURE] + self.l2,
+            first[CURVATURE] + self.params.l2,
+            all[CURVATURE] - first[CURVATURE] + self.params.l2,
         ];
         Some(
             residuals[0] * residuals[0] / curvatures[0]
                 + residuals[1] * residuals[1] / curvatures[1],
         )
+    }
+
+    /// By chance alone, the best split of `k` categories scores about `(k - 1) 2 / π` dispersions.
+    fn category_cost(&self) -> f32 {
+        std::f32::consts::FRAC_2_PI * self.dispersion
     }
 
     fn rank(&self, category: &[Lanes], _: usize) -> f32 {

@@ -6,8 +6,6 @@ use super::{MIN_LEAF, exceeds, reaches};
 use crate::counting::{Case, Ranked, Sorted, Sorter, Sweep};
 use crate::tree::{EPSILON, Split, Test, Unknowns};
 
-/// No cut falls between numbers closer than this.
-const LEAST_GAP: f64 = 1e-5;
 /// Nodes with fewer cells are scored on the caller's thread.
 const PARALLEL_CELLS: usize = 30_000;
 
@@ -22,9 +20,6 @@ struct Columns<'a> {
     charge_for_cuts: bool,
     /// Whether each column's gain counts towards the average that a split must reach.
     averaged: Vec<bool>,
-    /// For each column and rank, how many of the next ranks are too close, up to 255. A column
-    /// that has no such pair has no list.
-    too_close: Vec<Vec<u8>>,
 }
 
 struct Scratch<'a> {
@@ -90,13 +85,11 @@ impl<'a> Chooser<'a> {
         if !averaged.contains(&true) {
             averaged.fill(true);
         }
-        let too_close = (0..ranked.columns.len()).map(|column| too_close(ranked, column));
         let columns = Columns {
             ranked,
             classes,
             charge_for_cuts,
             averaged,
-            too_close: too_close.collect(),
         };
         Self {
             columns,
@@ -136,23 +129,6 @@ impl<'a> Chooser<'a> {
     }
 }
 
-fn too_close(ranked: &Ranked, column: usize) -> Vec<u8> {
-    if !ranked.columns[column].numeric {
-        return Vec::new();
-    }
-    let ranks = 0..ranked.columns[column].levels;
-    let values: Vec<f64> = ranks.map(|rank| ranked.value(column, rank)).collect();
-    let count = |at: usize| {
-        let next = values[at + 1..].iter().take(u8::MAX.into());
-        next.take_while(|&&value| values[at] + LEAST_GAP >= value)
-            .count() as u8
-    };
-    if (0..values.len()).all(|at| count(at) == 0) {
-        return Vec::new();
-    }
-    (0..values.len()).map(count).collect()
-}
-
 impl Columns<'_> {
     fn score(
         &self,
@@ -174,7 +150,7 @@ impl Columns<'_> {
         };
         let division = if values.numeric {
             scratch.sweep.reset(&scratch.known);
-            self.best_cut(column, sorted, totals, &mut scratch.sweep)?
+            self.best_cut(sorted, totals, &mut scratch.sweep)?
         } else {
             scratch.branch.resize(weights.len(), 0.0);
             self.by_category(sorted, totals, &mut scratch.branch)?
@@ -215,13 +191,7 @@ impl Columns<'_> {
     }
 
     /// The lowest cut of the highest gain, which then pays for the number of cuts tried.
-    fn best_cut(
-        &self,
-        column: usize,
-        sorted: Sorted,
-        totals: Totals,
-        sweep: &mut Sweep,
-    ) -> Option<Division> {
+    fn best_cut(&self, sorted: Sorted, totals: Totals, sweep: &mut Sweep) -> Option<Division> {
         let least = (0.1 * totals.known / self.classes as f64).clamp(MIN_LEAF, 25.0);
         let mut best = Division {
             gain: 0.0,
@@ -232,10 +202,7 @@ impl Columns<'_> {
         for pair in sorted.known.windows(2) {
             sweep.shift(pair[0].class, pair[0].weight);
             let cut = (pair[0].rank, pair[1].rank);
-            if cut.0 == cut.1
-                || !reaches(sweep.moved().min(totals.known - sweep.moved()), least)
-                || !self.are_apart(column, cut)
-            {
+            if cut.0 == cut.1 || !reaches(sweep.moved().min(totals.known - sweep.moved()), least) {
                 continue;
             }
             tried += 1;
@@ -257,21 +224,12 @@ impl Columns<'_> {
         (best.gain >= EPSILON).then_some(best)
     }
 
-    #[inline]
-    fn are_apart(&self, column: usize, (low, high): (u32, u32)) -> bool {
-        match self.too_close[column].get(low as usize) {
-            None => true,
-            Some(&u8::MAX) => {
-                self.ranked.value(column, low) + LEAST_GAP < self.ranked.value(column, high)
-            }
-            Some(&close) => high - low > u32::from(close),
-        }
-    }
-
     /// The largest number in the whole table that is not above the middle of the cut.
     fn threshold(&self, column: usize, cut: (u32, u32)) -> f64 {
-        let middle = self.ranked.cut(column, cut);
         let (mut low, mut high) = cut;
+        // A number at the very middle must count in every unit, however that rounds.
+        let width = self.ranked.value(column, high) / 2.0 - self.ranked.value(column, low) / 2.0;
+        let middle = self.ranked.cut(column, cut) + 1e-9 * width;
         while high - low > 1 {
             let rank = low.midpoint(high);
             if self.ranked.value(column, rank) <= middle {

@@ -1,4 +1,6 @@
 //! C4.5 (Quinlan), with the defaults, tolerances and tie rules of Weka's J48.
+//!
+//! J48 never cuts between numbers less than 1e-5 apart. That depends on their unit, so it is left out.
 
 mod choose;
 mod prune;
@@ -6,13 +8,14 @@ mod prune;
 use table::{Dataset, Schema};
 
 use crate::counting::{Case, Present, Ranked};
-use crate::tree::grow::{Recipe, Router, grow};
+use crate::tree::grow::{Router, Strategy, grow};
 use crate::tree::{EPSILON, Node, Split, Tree, first_maximum};
 use choose::Chooser;
 
 /// The least weight that at least two branches of a split must have.
 const MIN_LEAF: f64 = 2.0;
 
+/// Grows and prunes a tree.
 pub fn fit(data: &Dataset) -> Tree {
     fit_with(data, true)
 }
@@ -99,7 +102,7 @@ impl Draft {
     }
 }
 
-impl Recipe for Chooser<'_> {
+impl Strategy for Chooser<'_> {
     type Subtree = Draft;
 
     fn choose(&mut self, cases: &[Case], present: &Present) -> Option<Split> {

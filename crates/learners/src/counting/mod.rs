@@ -8,7 +8,7 @@ mod ranks;
 mod sorter;
 
 pub(crate) use entropy::{Entropy, Sweep, rlm_distance};
-pub(crate) use ranks::{Ranked, RankedColumn};
+pub(crate) use ranks::{Ranked, RankedColumn, ordered};
 pub(crate) use sorter::{Sorted, Sorter, Tally, radix_sort};
 
 /// A training row in play.

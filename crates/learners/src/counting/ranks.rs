@@ -1,9 +1,7 @@
 use rayon::prelude::*;
 use table::{Column, Table};
 
-use super::sorter::radix_sort;
 use super::{Entropy, cut_between};
-use crate::chunks::sift;
 
 /// Tables with fewer cells are ranked on the caller's thread.
 const PARALLEL_CELLS: usize = 20_000;
@@ -22,8 +20,6 @@ pub(crate) struct RankedColumn {
     pub ranks: Vec<u32>,
     pub levels: u32,
     pub numeric: bool,
-    /// A rank that most of the column has, like the zeros of sparse data.
-    pub dominant: Option<u32>,
     /// A row for each rank of a numeric column: half the size of the values themselves.
     examples: Vec<u32>,
 }
@@ -72,72 +68,35 @@ impl RankedColumn {
             ranks: codes.iter().map(|&code| code.min(levels)).collect(),
             levels,
             numeric: false,
-            dominant: None,
             examples: Vec::new(),
         }
     }
 
     fn of_numbers(numbers: &[f64]) -> Self {
-        let common = majority(numbers);
-        // Sorting on the high half of each number's bits nearly always settles the order. One row
-        // stands for all that have the common value.
-        let mut order: Vec<(u32, u32)> = (0..)
-            .zip(numbers)
-            .map(|(row, &number)| (ordered_high_bits(number), row))
-            .collect();
-        let common_value = common.map_or(f64::NAN, |row| numbers[row]);
-        sift(&mut order, |&mut (_, row)| {
-            let number = numbers[row as usize];
-            !number.is_nan() & (number != common_value)
-        });
-        order.extend(common.map(|row| (ordered_high_bits(common_value), row as u32)));
-        radix_sort(&mut order, &mut Vec::new(), u32::MAX, |entry| entry.0);
-        let value = |entry: &(u32, u32)| numbers[entry.1 as usize];
-        let mut ranks = vec![u32::MAX; numbers.len()];
-        let mut examples = Vec::new();
-        for close in order.chunk_by_mut(|a, b| a.0 == b.0) {
-            close.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)));
-            for equal in close.chunk_by(|a, b| value(a) == value(b)) {
-                for &(_, row) in equal {
-                    ranks[row as usize] = examples.len() as u32;
-                }
-                examples.push(equal[0].1);
-            }
+        let known = (0..).zip(numbers).filter(|(_, number)| !number.is_nan());
+        let mut order: Vec<(u64, u32)> =
+            known.map(|(row, &number)| (ordered(number), row)).collect();
+        order.sort_unstable_by_key(|&(key, _)| key);
+        let values = || order.chunk_by(|a, b| a.0 == b.0);
+        let examples: Vec<u32> = values().map(|equal| equal[0].1).collect();
+        let levels = examples.len() as u32;
+        let mut ranks = vec![levels; numbers.len()];
+        for (rank, equal) in (0..).zip(values()) {
+            equal
+                .iter()
+                .for_each(|&(_, row)| ranks[row as usize] = rank);
         }
-        let (levels, dominant) = (examples.len() as u32, common.map(|row| ranks[row]));
-        let common_rank = dominant.unwrap_or(levels);
-        for (rank, &number) in ranks.iter_mut().zip(numbers) {
-            *rank = if number == common_value {
-                common_rank
-            } else {
-                levels.min(*rank)
-            };
-        }
-        examples.shrink_to_fit();
         Self {
             ranks,
             levels,
             numeric: true,
-            dominant,
             examples,
         }
     }
 }
 
-/// A row with a value that most rows seem to have. It decides only how the work is done.
-fn majority(numbers: &[f64]) -> Option<usize> {
-    let sample = (0..numbers.len()).step_by(numbers.len() / 32 + 1);
-    let is_common = |&row: &usize| {
-        let equal = sample
-            .clone()
-            .filter(|&other| numbers[other] == numbers[row]);
-        2 * equal.count() > sample.len()
-    };
-    sample.clone().take(8).find(is_common)
-}
-
-/// The high half of an integer that orders as the number does.
-fn ordered_high_bits(number: f64) -> u32 {
-    let bits = ((number + 0.0).to_bits() >> 32) as u32;
-    if number < 0.0 { !bits } else { bits | 1 << 31 }
+/// An integer that orders as the number does.
+pub(crate) fn ordered(number: f64) -> u64 {
+    let bits = (number + 0.0).to_bits();
+    if number < 0.0 { !bits } else { bits | 1 << 63 }
 }

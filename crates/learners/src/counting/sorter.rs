@@ -41,34 +41,25 @@ pub(crate) struct Sorter {
     tallies: Vec<Tally>,
     spare: Vec<Tally>,
     bins: Vec<f64>,
-    others: Vec<u32>,
 }
 
 impl Sorter {
     /// `weights` are the cases' class weights.
     pub fn sort(&mut self, column: &RankedColumn, cases: &[Case], weights: &[f64]) -> Sorted<'_> {
-        match column.dominant {
-            Some(rank) => self.order_around(rank, column, cases, weights),
-            None => self.order(column, cases.iter(), weights.len()),
-        }
+        self.order(column, cases, weights.len());
         let is_unknown = |tally: &&Tally| tally.rank == column.levels;
         let unknown = self.tallies.iter().rev().take_while(is_unknown).count();
         let (known, unknown) = self.tallies.split_at(self.tallies.len() - unknown);
         Sorted { known, unknown }
     }
 
-    fn order<'a>(
-        &mut self,
-        column: &RankedColumn,
-        cases: impl ExactSizeIterator<Item = &'a Case>,
-        classes: usize,
-    ) {
+    fn order(&mut self, column: &RankedColumn, cases: &[Case], classes: usize) {
         if (column.levels as usize + 1) * classes <= 3 * cases.len() {
             return self.count(column, cases, classes);
         }
         let ranks = column.ranks.as_slice();
         self.tallies.clear();
-        self.tallies.extend(cases.map(|case| Tally {
+        self.tallies.extend(cases.iter().map(|case| Tally {
             rank: ranks[case.row as usize],
             class: case.class,
             weight: case.weight,
@@ -78,12 +69,7 @@ impl Sorter {
         });
     }
 
-    fn count<'a>(
-        &mut self,
-        column: &RankedColumn,
-        cases: impl ExactSizeIterator<Item = &'a Case>,
-        classes: usize,
-    ) {
+    fn count(&mut self, column: &RankedColumn, cases: &[Case], classes: usize) {
         let most_tallies = cases.len();
         self.bins.clear();
         self.bins
@@ -106,44 +92,6 @@ impl Sorter {
             }
         }
         self.tallies.truncate(kept);
-    }
-
-    /// The dominant rank's tallies are whatever the others leave, so only those are sorted.
-    fn order_around(&mut self, rank: u32, column: &RankedColumn, cases: &[Case], weights: &[f64]) {
-        let mut others = std::mem::take(&mut self.others);
-        others.resize(others.len().max(cases.len()), 0);
-        let (ranks, positions, mut kept) = (column.ranks.as_slice(), others.as_mut_slice(), 0);
-        for (position, case) in cases.iter().enumerate() {
-            positions[kept] = position as u32;
-            kept += usize::from(ranks[case.row as usize] != rank);
-        }
-        self.order(
-            column,
-            others[..kept].iter().map(|&at| &cases[at as usize]),
-            weights.len(),
-        );
-        self.others = others;
-        if kept == cases.len() {
-            return;
-        }
-        self.bins.clear();
-        self.bins.extend(weights);
-        let left = self.bins.as_mut_slice();
-        for tally in &self.tallies {
-            left[tally.class as usize] -= tally.weight;
-        }
-        let left = (0..).zip(&self.bins).filter(|(_, weight)| **weight > 0.0);
-        let (place, before) = (
-            self.tallies.partition_point(|tally| tally.rank < rank),
-            self.tallies.len(),
-        );
-        self.tallies.extend(left.map(|(class, &weight)| Tally {
-            rank,
-            class,
-            weight,
-        }));
-        let added = self.tallies.len() - before;
-        self.tallies[place..].rotate_right(added);
     }
 }
 

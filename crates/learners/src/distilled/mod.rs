@@ -138,12 +138,12 @@ impl Criterion for SquaredError {
         Some(purity(first.iter().copied()) + purity(second))
     }
 
-    fn orders(&self, all: &[Lanes]) -> Vec<usize> {
+    fn orders(&self, all: &[Lanes]) -> impl Iterator<Item = usize> {
         let weights = self.class_weights(all);
         let mut leading: Vec<usize> = (0..self.classes).collect();
         leading.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
         leading.truncate(if self.classes > 2 { LEADING_CLASSES } else { 1 });
-        leading
+        leading.into_iter()
     }
 
     fn rank(&self, category: &[Lanes], class: usize) -> f32 {

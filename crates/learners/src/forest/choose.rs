@@ -5,7 +5,7 @@ use table::random::Random;
 
 use super::packed::{Child, Fork, PackedTree, SET_CATEGORIES};
 use crate::counting::{Case, Present, Ranked, Sorted, Sorter, Tally};
-use crate::tree::grow::Recipe;
+use crate::tree::grow::Strategy;
 use crate::tree::{Split, Test, Unknowns, first_maximum};
 
 pub(super) struct Chooser<'a> {
@@ -38,7 +38,7 @@ impl<'a> Chooser<'a> {
     }
 }
 
-impl Recipe for Chooser<'_> {
+impl Strategy for Chooser<'_> {
     type Subtree = Child;
 
     /// Tries the square root of the number of columns, and more while none of them varies.

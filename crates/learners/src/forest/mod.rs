@@ -17,6 +17,7 @@ use crate::tree::grow::{Router, grow};
 use choose::Chooser;
 pub use packed::{Child, PackedTree};
 
+/// The usual number of trees.
 pub const TREES: usize = 100;
 /// No tree draws more cases than this, which bounds a forest's size however large the table is.
 pub const MOST_DRAWS: usize = 200_000;
@@ -30,6 +31,7 @@ pub struct Forest {
 }
 
 impl Forest {
+    /// Grows this many trees.
     pub fn fit(data: &Dataset, trees: usize, seed: u64) -> Self {
         let (table, classes) = (data.table(), data.classes().len());
         let (ranked, router) = (Ranked::new(table), Router::new(table));
@@ -44,6 +46,7 @@ impl Forest {
         Self::of_trees(trees, table.schema(), classes)
     }
 
+    /// Joins trees that are already checked.
     pub fn of_trees(trees: Vec<PackedTree>, schema: &Schema, classes: usize) -> Self {
         let mut splits_by_column = vec![0; schema.len()];
         for fork in trees.iter().flat_map(|tree| &tree.forks) {
@@ -56,6 +59,7 @@ impl Forest {
         }
     }
 
+    /// Its trees.
     pub fn trees(&self) -> &[PackedTree] {
         &self.trees
     }
@@ -69,7 +73,7 @@ impl Forest {
     pub fn predict(&self, table: &Table) -> Vec<u32> {
         in_chunks(table.rows(), self.block_rows(), |rows| {
             let votes = vote::count(self, table, rows, vote::Until::Decided);
-            votes.chunks(self.classes).map(vote::winner).collect()
+            votes.chunks(self.classes).map(table::argmax).collect()
         })
     }
 

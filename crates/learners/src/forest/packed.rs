@@ -3,6 +3,7 @@
 use table::{Column, Schema, UNKNOWN};
 
 use crate::Malformed;
+use crate::counting::ordered;
 use crate::tree::{Split, Test, Unknowns};
 
 /// Columns with up to this many categories are split on sets of them, held as bits. The others
@@ -18,18 +19,22 @@ pub struct Child(u32);
 impl Child {
     const LEAF: u32 = 1 << 31;
 
+    /// The fork at this position.
     pub fn fork(position: u32) -> Self {
         Self(position & !Self::LEAF)
     }
 
+    /// A leaf that votes for this class.
     pub fn leaf(class: u32) -> Self {
         Self(class | Self::LEAF)
     }
 
+    /// Whether it splits again.
     pub fn is_fork(self) -> bool {
         self.0 < Self::LEAF
     }
 
+    /// The fork's position, or the leaf's class.
     pub fn index(self) -> usize {
         (self.0 & !Self::LEAF) as usize
     }
@@ -38,7 +43,9 @@ impl Child {
 /// Every fork comes after its children.
 #[derive(Debug, Clone)]
 pub struct PackedTree {
+    /// Its inner nodes.
     pub forks: Vec<Fork>,
+    /// Where every row starts.
     pub root: Child,
 }
 
@@ -131,6 +138,7 @@ impl Fork {
 }
 
 impl PackedTree {
+    /// Checks parts that come from outside.
     pub fn checked(
         splits: impl ExactSizeIterator<Item = (Split, [Child; 2])>,
         root: Child,
@@ -162,12 +170,6 @@ impl PackedTree {
 fn has_sets(schema: &Schema, column: usize) -> bool {
     let categories = schema.fields()[column].categories();
     categories.is_some_and(|names| names.len() <= SET_CATEGORIES)
-}
-
-/// An integer that orders as the number does.
-fn ordered(number: f64) -> u64 {
-    let bits = (number + 0.0).to_bits();
-    if number < 0.0 { !bits } else { bits | SIGN_BIT }
 }
 
 /// Writes what forks compare for the rows from `first` on.

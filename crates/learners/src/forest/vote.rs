@@ -109,11 +109,3 @@ fn lead(votes: &[u32]) -> u32 {
     let (first, second) = votes.iter().fold((0, 0), top_two);
     first - second
 }
-
-pub(super) fn winner(votes: &[u32]) -> u32 {
-    let most = votes.iter().max();
-    votes
-        .iter()
-        .position(|count| Some(count) == most)
-        .unwrap_or(0) as u32
-}

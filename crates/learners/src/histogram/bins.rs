@@ -12,6 +12,8 @@ use crate::tree::{Split, Test, Unknowns};
 pub(crate) const MOST_BINS: usize = 254;
 /// Each column of bins is padded to a multiple of this many rows, for loops on whole vectors.
 pub(crate) const BLOCK: usize = 128;
+/// This many numbers are looked up at once, so that the processor need not wait for each.
+const SEARCHES: usize = 8;
 
 /// A table with each value replaced by its bin, ready for any number of fits.
 ///
@@ -115,9 +117,13 @@ impl Edges {
         let mut bins = vec![0; rows.len().next_multiple_of(BLOCK)];
         match (self, column) {
             (Self::Thresholds(thresholds), Column::Numbers(numbers)) => {
-                for (bin, &number) in bins.iter_mut().zip(&numbers[rows]) {
-                    let below = thresholds.partition_point(|&threshold| threshold < number);
-                    *bin = below as u8 + u8::from(!number.is_nan());
+                let (numbers, rest) = numbers[rows].as_chunks();
+                let (whole, last) = bins.split_at_mut(numbers.len() * SEARCHES);
+                for (bins, numbers) in whole.as_chunks_mut().0.iter_mut().zip(numbers) {
+                    *bins = search::<SEARCHES>(thresholds, numbers);
+                }
+                for (bin, &number) in last.iter_mut().zip(rest) {
+                    [*bin] = search(thresholds, &[number]);
                 }
             }
             (Self::Categories(categories), Column::Codes(codes)) => {
@@ -166,6 +172,22 @@ impl Edges {
             _ => FirstBins::Set(Vec::new()),
         }
     }
+}
+
+/// The bins of some numbers, by binary searches that run side by side and never branch.
+#[inline(always)]
+fn search<const N: usize>(thresholds: &[f64], numbers: &[f64; N]) -> [u8; N] {
+    let (mut below, mut left) = ([0; N], thresholds.len() + 1);
+    while left > 1 {
+        let half = left / 2;
+        let probes = &thresholds[half - 1..];
+        for (below, &number) in below.iter_mut().zip(numbers) {
+            *below =
+                std::hint::select_unpredictable(probes[*below] < number, *below + half, *below);
+        }
+        left -= half;
+    }
+    std::array::from_fn(|at| below[at] as u8 + u8::from(!numbers[at].is_nan()))
 }
 
 /// Round thresholds that cut `sorted` into at most `bins` parts of about equal size.

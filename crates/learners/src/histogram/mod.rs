@@ -45,9 +45,14 @@ pub(crate) trait Criterion: Sync {
     /// The score of parting `first` from the rest of `all`, or `None` if that is not allowed.
     fn score(&self, first: &[Lanes], all: &[Lanes]) -> Option<f32>;
 
+    /// What a split of categories pays for each one beyond two, since many can fit noise.
+    fn category_cost(&self) -> f32 {
+        0.0
+    }
+
     /// The ways in which to line up categories, for [`Criterion::rank`].
-    fn orders(&self, _all: &[Lanes]) -> Vec<usize> {
-        vec![0]
+    fn orders(&self, _all: &[Lanes]) -> impl Iterator<Item = usize> {
+        0..1
     }
 
     /// A category's place in one of those orders.

@@ -80,23 +80,35 @@ impl<C: Criterion> Search<'_, C> {
     fn categories(&mut self, histogram: &[Lanes]) -> Option<FirstBins> {
         let (criterion, width) = (self.criterion, self.all.as_ref().len());
         let sums = |bin: u8| &histogram[usize::from(bin) * width..][..width];
-        let mut filled = [(0.0, 0); 256];
+        // Most columns have few categories, and need no allocation.
+        let (bins, mut few, mut many) = (histogram.len() / width, [(0.0, 0); 16], Vec::new());
+        let filled = few.get_mut(..bins).unwrap_or_else(|| {
+            many.resize(bins, (0.0, 0));
+            &mut many
+        });
         let mut count = 0;
-        for bin in (0..histogram.len() / width).map(|bin| bin as u8) {
+        for bin in (0..bins).map(|bin| bin as u8) {
             filled[count].1 = bin;
             count += usize::from(sums(bin)[0][COUNT] > 0.0);
         }
         let (filled, mut found) = (&mut filled[..count], None);
         let orders = if count > 2 {
-            criterion.orders(self.all.as_ref())
+            usize::MAX
         } else {
-            vec![0]
+            count.saturating_sub(1)
         };
-        for order in orders {
-            for (rank, bin) in filled.iter_mut() {
-                *rank = criterion.rank(sums(*bin), order);
+        let (before, cost) = (
+            self.best,
+            criterion.category_cost() * count.saturating_sub(2) as f32,
+        );
+        self.best += cost;
+        for order in criterion.orders(self.all.as_ref()).take(orders) {
+            if count > 2 {
+                for (rank, bin) in filled.iter_mut() {
+                    *rank = criterion.rank(sums(*bin), order);
+                }
+                filled.sort_by(|a: &(f32, u8), b| a.0.total_cmp(&b.0));
             }
-            filled.sort_by(|a: &(f32, u8), b| a.0.total_cmp(&b.0));
             let lined_up = filled.iter().map(|&(_, bin)| sums(bin));
             if let Some((length, heavier)) = self.best_prefix(&[], lined_up) {
                 let (prefix, suffix) = filled.split_at(length);
@@ -106,6 +118,11 @@ impl<C: Criterion> Search<'_, C> {
                 found = Some(listed.iter().map(|&(_, bin)| bin).collect::<Vec<u8>>());
             }
         }
+        self.best = if found.is_some() {
+            self.best - cost
+        } else {
+            before
+        };
         let mut listed = found?;
         listed.sort_unstable();
         Some(FirstBins::Set(listed))

@@ -7,14 +7,27 @@ use pulp::Simd;
 use table::{Column, Table};
 
 use super::Metric;
-use super::blocks::{Block, GROUP, LANES};
+use crate::vector::widest;
+
+/// Stored rows lie this many side by side, so that one instruction serves many of them.
+const LANES: usize = 64;
+/// Queries measured at once, which share each load of the stored rows.
+pub(super) const GROUP: usize = 4;
+/// Above every distance.
+const FAR: u32 = u32::MAX;
 
 /// Stored rows lie within this many steps of their mean, and queries within twice as many. Twice a
 /// coordinate then fits in 16 bits, and a squared distance is below `FAR`.
 const RADIUS: f64 = 15_000.0;
 
+/// A word for each of `LANES` stored rows.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+struct Block([u32; LANES]);
+
 #[derive(Debug, Clone)]
 pub(super) struct Grid {
+    rows: usize,
     /// Each column's mean, and its steps to a unit.
     axes: Vec<(f64, f64)>,
     /// For each `LANES` rows: their squared lengths, then for each two columns their coordinates
@@ -23,18 +36,11 @@ pub(super) struct Grid {
 }
 
 /// Rows on the grid.
-pub(super) struct Points {
+struct Points {
     /// For each two columns in turn, every row's coordinates.
     pairs: Vec<u32>,
     /// Infinite or NaN for a row that has no place on the grid.
     squared_lengths: Vec<f64>,
-}
-
-impl Points {
-    pub fn group_fits(&self, first: usize) -> bool {
-        let fits = |&squared: &f64| squared <= 4.0 * RADIUS * RADIUS;
-        self.squared_lengths[first..first + GROUP].iter().all(fits)
-    }
 }
 
 impl Grid {
@@ -57,6 +63,7 @@ impl Grid {
         axes.iter_mut().for_each(|(_, per_unit)| *per_unit *= steps);
         (steps.is_normal() && axes.iter().all(|axis| axis.1.is_finite())).then_some(())?;
         let mut grid = Self {
+            rows: table.rows(),
             axes,
             blocks: Vec::new(),
         };
@@ -71,13 +78,72 @@ impl Grid {
         Some(grid)
     }
 
-    pub fn queries(&self, table: &Table, rows: Range<usize>) -> Points {
+    /// Gives `visit` each query with the stored rows that may be its nearest, allowing for the
+    /// rounding. The list is empty for a query that has no place on the grid.
+    pub fn short_lists(
+        &self,
+        table: &Table,
+        rows: Range<usize>,
+        mut visit: impl FnMut(usize, &[usize]),
+    ) {
         // The odd multiple keeps a group's columns from sharing a few lines of the cache.
-        let padded = (rows.len().div_ceil(16) | 1) * 16;
-        pulp::Arch::new().dispatch(
+        let (padded, blocks) = (
+            (rows.len().div_ceil(16) | 1) * 16,
+            self.rows.div_ceil(LANES),
+        );
+        let (mut distances, mut listed) = (vec![Block([0; LANES]); GROUP * blocks], Vec::new());
+        let instructions = Instructions::best();
+        widest(
             #[inline(always)]
-            || self.place(table, rows, padded, 1),
-        )
+            || {
+                let queries = &self.place(table, rows.clone(), padded, 1);
+                for first in (0..rows.len()).step_by(GROUP) {
+                    let measure = Measure {
+                        stored: &self.blocks,
+                        queries,
+                        first,
+                        distances: &mut distances,
+                    };
+                    let measured = instructions.map(|instructions| instructions.run(measure));
+                    for (query, distances) in (first..rows.len()).zip(distances.chunks_mut(blocks))
+                    {
+                        listed.clear();
+                        let fits = queries.squared_lengths[query] <= 4.0 * RADIUS * RADIUS;
+                        if fits && measured.is_some() {
+                            distances[blocks - 1].0[self.rows - (blocks - 1) * LANES..].fill(FAR);
+                            self.list_nearest(distances, &mut listed);
+                        }
+                        visit(rows.start + query, &listed);
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn list_nearest(&self, distances: &[Block], listed: &mut Vec<usize>) {
+        let mut minima = [FAR; LANES];
+        for block in distances {
+            for (least, &distance) in minima.iter_mut().zip(&block.0) {
+                *least = distance.min(*least);
+            }
+        }
+        let (mut nearest, mut lanes) = (FAR, 0_u64);
+        for &least in &minima {
+            nearest = nearest.min(least);
+        }
+        // Each coordinate of the query and of both rows has moved by up to half a step.
+        let reach = f64::from(nearest).sqrt() + 2.0 * (self.axes.len() as f64).sqrt() + 0.01;
+        let limit = ((reach * reach) as u32).min(FAR - 1);
+        for (lane, &least) in minima.iter().enumerate() {
+            lanes |= u64::from(least <= limit) << lane;
+        }
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            let near = (0..distances.len()).filter(|&block| distances[block].0[lane] <= limit);
+            listed.extend(near.map(|block| block * LANES + lane));
+        }
     }
 
     #[inline(always)]
@@ -102,26 +168,6 @@ impl Grid {
             }
         }
         points
-    }
-
-    /// Fills `distances` as `Floats::measure` does, for a group that fits.
-    pub fn measure(&self, queries: &Points, first: usize, distances: &mut [Block]) {
-        let measure = Measure {
-            stored: &self.blocks,
-            queries,
-            first,
-            distances,
-        };
-        if let Some(instructions) = Instructions::best() {
-            instructions.run(measure);
-        }
-    }
-
-    /// The most that a row can measure if it is truly no farther than one that measures `squared`.
-    pub fn limit(&self, squared: u32) -> u32 {
-        // Each coordinate of the query and of both rows has moved by up to half a step.
-        let distance = f64::from(squared).sqrt() + 2.0 * (self.axes.len() as f64).sqrt() + 0.01;
-        (distance * distance) as u32
     }
 }
 
@@ -151,12 +197,15 @@ impl Measure<'_> {
             for tile in (0..LANES / S::U32_LANES).step_by(WIDTH) {
                 let mut sums = [[simd.splat_u32s(0); WIDTH]; GROUP];
                 for (sums, length) in sums.iter_mut().zip(lengths) {
-                    for (sum, &stored) in sums.iter_mut().zip(&stored[0].vectors::<S>()[tile..]) {
+                    for (sum, &stored) in sums
+                        .iter_mut()
+                        .zip(&S::as_simd_u32s(&stored[0].0).0[tile..])
+                    {
                         *sum = simd.add_u32s(stored, simd.splat_u32s(length));
                     }
                 }
                 for (pair, stored) in stored[1..].iter().enumerate() {
-                    let vectors = &stored.vectors::<S>()[tile..][..WIDTH];
+                    let vectors = &S::as_simd_u32s(&stored.0).0[tile..][..WIDTH];
                     let values = &self.queries.pairs[pair * padded + self.first..][..GROUP];
                     for query in 0..GROUP {
                         let value = simd.splat_u32s(values[query]);
@@ -166,7 +215,8 @@ impl Measure<'_> {
                     }
                 }
                 for (query, sums) in sums.iter().enumerate() {
-                    let vectors = self.distances[query * blocks + block].vectors_mut::<S>();
+                    let vectors =
+                        S::as_mut_simd_u32s(&mut self.distances[query * blocks + block].0).0;
                     vectors[tile..][..WIDTH].copy_from_slice(sums);
                 }
             }

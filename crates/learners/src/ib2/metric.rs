@@ -25,6 +25,7 @@ pub struct Metric {
 }
 
 impl Metric {
+    /// With these lowest and highest numbers, by column.
     pub fn new(ranges: Vec<Option<(f64, f64)>>) -> Self {
         Self { ranges }
     }
@@ -34,6 +35,7 @@ impl Metric {
         Self::new(ranges(table))
     }
 
+    /// Each numeric column's lowest and highest number.
     pub fn ranges(&self) -> &[Option<(f64, f64)>] {
         &self.ranges
     }
@@ -46,13 +48,7 @@ impl Metric {
     pub(super) fn squared(&self, a: &Table, a_row: usize, b: &Table, b_row: usize) -> f64 {
         let difference = |(column, pair): (usize, (&Column, &Column))| match pair {
             (Column::Numbers(a), Column::Numbers(b)) => {
-                let (a, b) = (self.scaled(column, a[a_row]), self.scaled(column, b[b_row]));
-                match (a.is_nan(), b.is_nan()) {
-                    (false, false) => a - b,
-                    (false, true) => a.max(1.0 - a),
-                    (true, false) => b.max(1.0 - b),
-                    (true, true) => 1.0,
-                }
+                difference(self.scaled(column, a[a_row]), self.scaled(column, b[b_row]))
             }
             (Column::Codes(a), Column::Codes(b)) => {
                 f64::from(a[a_row] != b[b_row] || a[a_row] == UNKNOWN)
@@ -73,5 +69,17 @@ impl Metric {
             }
             _ => number * 0.0,
         }
+    }
+}
+
+/// How far apart two scaled numbers are, either of which may be unknown.
+#[inline(always)]
+pub(super) fn difference(a: f64, b: f64) -> f64 {
+    let farthest_from = |known: f64| if known > 0.5 { known } else { 1.0 - known };
+    match (a.is_nan(), b.is_nan()) {
+        (false, false) => a - b,
+        (false, true) => farthest_from(a),
+        (true, false) => farthest_from(b),
+        (true, true) => 1.0,
     }
 }

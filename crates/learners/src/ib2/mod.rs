@@ -1,7 +1,5 @@
 //! IB2 (Aha, Kibler and Albert): nearest neighbour, storing only the cases that it got wrong.
 
-mod blocks;
-mod floats;
 mod grid;
 mod metric;
 mod neighbours;
@@ -12,6 +10,7 @@ use table::{Dataset, Table};
 pub use metric::{Metric, ranges};
 pub use neighbours::Neighbours;
 
+/// The stored cases, ready to be searched.
 #[derive(Debug, Clone)]
 pub struct Ib2 {
     stored: Neighbours,
@@ -23,15 +22,10 @@ impl Ib2 {
     pub fn fit(data: &Dataset, seed: u64) -> Self {
         let (table, labels) = (data.table(), data.codes());
         let mut stored = Neighbours::among(table, Metric::new(vec![None; table.schema().len()]));
-        let mut search = neighbours::Search::default();
         for row in permutation(data.rows(), &mut seeded(seed, 0)) {
             stored.widen_to(row);
-            stored.search::<1>(table, row..row + 1, 1, &mut search);
-            if search
-                .found
-                .pop()
-                .is_none_or(|nearest| labels[nearest] != labels[row])
-            {
+            let nearest = stored.nearest_to(table, row);
+            if nearest.is_none_or(|nearest| labels[nearest] != labels[row]) {
                 stored.push(row);
             }
         }
@@ -39,6 +33,7 @@ impl Ib2 {
         Self::new(kept.table(), kept.codes().to_vec(), stored.metric().clone())
     }
 
+    /// Stores these cases, each with its class.
     pub fn new(cases: &Table, labels: Vec<u32>, metric: Metric) -> Self {
         Self {
             stored: Neighbours::new(cases, metric),
@@ -51,6 +46,7 @@ impl Ib2 {
         (self.stored.table(), &self.labels)
     }
 
+    /// The search over its cases.
     pub fn neighbours(&self) -> &Neighbours {
         &self.stored
     }

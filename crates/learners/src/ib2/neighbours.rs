@@ -1,15 +1,14 @@
-//! Exact nearest rows, quickly: rounded distances leave a short list that allows for their
-//! rounding, and the metric itself decides among those.
+//! The exact nearest stored row, found by measuring them all a column at a time.
 
 use std::ops::Range;
 
-use table::{Column, Table};
+use table::{Column, Table, UNKNOWN, argmax};
 
 use super::Metric;
-use super::blocks::{Block, FAR, GROUP, LANES, short_list};
-use super::floats::Floats;
-use super::grid::Grid;
+use super::grid::{GROUP, Grid};
+use super::metric::difference;
 use crate::chunks::in_chunks;
+use crate::vector::widest;
 
 /// About this many differences make a share of work worth giving to another thread.
 const CHUNK_WORK: usize = 10_000_000;
@@ -19,21 +18,16 @@ const CHUNK_WORK: usize = 10_000_000;
 pub struct Neighbours {
     table: Table,
     metric: Metric,
+    /// The rows that are stored, and their values with the numbers scaled.
     rows: Vec<usize>,
-    floats: Floats,
+    scaled: Vec<Column>,
+    /// Whether each column stores an unknown value.
+    has_unknowns: Vec<bool>,
     grid: Option<Grid>,
 }
 
-/// Working space, and the rows found so far.
-#[derive(Default)]
-pub(super) struct Search {
-    pub found: Vec<usize>,
-    distances: Vec<Block>,
-    listed: Vec<usize>,
-    exact: Vec<(f64, usize)>,
-}
-
 impl Neighbours {
+    /// Stores every row.
     pub fn new(table: &Table, metric: Metric) -> Self {
         let mut neighbours = Self::among(table, metric);
         (0..table.rows()).for_each(|row| neighbours.push(row));
@@ -44,18 +38,21 @@ impl Neighbours {
     /// With none of the table's rows stored yet.
     pub(super) fn among(table: &Table, metric: Metric) -> Self {
         Self {
+            scaled: Table::empty(table.schema()).columns().cloned().collect(),
+            has_unknowns: vec![false; table.schema().len()],
             table: table.clone(),
             metric,
             rows: Vec::new(),
-            floats: Floats::for_rows_of(table),
             grid: None,
         }
     }
 
+    /// The table whose rows are searched.
     pub fn table(&self) -> &Table {
         &self.table
     }
 
+    /// The distance between rows.
     pub fn metric(&self) -> &Metric {
         &self.metric
     }
@@ -65,117 +62,106 @@ impl Neighbours {
     }
 
     pub(super) fn push(&mut self, row: usize) {
-        for slot in 0..self.table.schema().len() {
-            self.floats
-                .store(self.rows.len(), slot, &self.metric, &self.table, row);
+        for (column, values) in self.table.columns().enumerate() {
+            match (&mut self.scaled[column], values) {
+                (Column::Numbers(stored), Column::Numbers(numbers)) => {
+                    stored.push(self.metric.scaled(column, numbers[row]));
+                }
+                (Column::Codes(stored), Column::Codes(codes)) => stored.push(codes[row]),
+                _ => {}
+            }
+            self.has_unknowns[column] |= !values.is_known(row);
         }
         self.rows.push(row);
     }
 
     /// Stretches the metric's ranges over one of the table's rows.
     pub(super) fn widen_to(&mut self, row: usize) {
-        let mut widened = Vec::new();
-        for (slot, column) in self.floats.numeric_slots() {
+        for (column, values) in self.table.columns().enumerate() {
             let range = &mut self.metric.ranges[column];
-            if let Column::Numbers(numbers) = self.table.column(column)
+            if let Column::Numbers(numbers) = values
                 && let number = numbers[row]
                 && !number.is_nan()
                 && range.is_none_or(|(low, high)| number < low || number > high)
             {
                 let (low, high) = range.unwrap_or((number, number));
                 *range = Some((low.min(number), high.max(number)));
-                widened.push(slot);
-            }
-        }
-        for slot in widened {
-            for (position, &row) in self.rows.iter().enumerate() {
-                self.floats
-                    .store(position, slot, &self.metric, &self.table, row);
+                let rescaled = self
+                    .rows
+                    .iter()
+                    .map(|&row| self.metric.scaled(column, numbers[row]));
+                self.scaled[column] = Column::Numbers(rescaled.collect());
             }
         }
     }
 
-    /// The nearest stored row to each query; nothing if no row is stored.
+    /// The nearest stored row to each query; nothing if no row is stored. The queries are in the
+    /// stored table's schema.
     pub fn nearest(&self, queries: &Table) -> Vec<usize> {
-        self.k_nearest(queries, 1)
-    }
-
-    /// For each query in turn, its `k` nearest rows (or all, if there are fewer), nearest first.
-    /// The queries are in the stored table's schema.
-    pub fn k_nearest(&self, queries: &Table, k: usize) -> Vec<usize> {
-        let work = (self.rows.len() + LANES) * (self.table.schema().len() + 2);
+        let work = (self.rows.len() + 64) * (self.table.schema().len() + 2);
         let size = (CHUNK_WORK / work).clamp(16, 1024).next_multiple_of(GROUP);
-        in_chunks(queries.rows(), size, |rows| {
-            let mut search = Search::default();
-            match rows.len() {
-                1 => self.search::<1>(queries, rows, k, &mut search),
-                _ => self.search::<GROUP>(queries, rows, k, &mut search),
-            }
-            search.found
+        in_chunks(queries.rows(), size, |rows| match &self.grid {
+            Some(grid) if rows.len() > 1 => self.nearest_on(grid, queries, rows),
+            _ => rows
+                .filter_map(|row| self.nearest_to(queries, row))
+                .collect(),
         })
     }
 
-    pub(super) fn search<const QUERIES: usize>(
-        &self,
-        queries: &Table,
-        rows: Range<usize>,
-        k: usize,
-        search: &mut Search,
-    ) {
-        let (stored, k) = (self.rows.len(), k.min(self.rows.len()));
-        if k == 0 {
-            return;
-        }
-        let blocks = stored.div_ceil(LANES);
-        search.distances.resize(QUERIES * blocks, Block::ZERO);
-        let grid = self.grid.as_ref().filter(|_| QUERIES == GROUP);
-        let grid = grid.map(|grid| (grid, grid.queries(queries, rows.clone())));
-        for first in rows.clone().step_by(QUERIES) {
-            let grid = grid
-                .as_ref()
-                .filter(|(_, points)| points.group_fits(first - rows.start));
-            let mut errors = [0.0; QUERIES];
-            match grid {
-                Some((grid, points)) => {
-                    grid.measure(points, first - rows.start, &mut search.distances)
-                }
-                None => {
-                    errors =
-                        self.floats
-                            .measure(&self.metric, queries, first, &mut search.distances)
-                }
+    /// The grid leaves a short list, and the metric itself decides among those.
+    fn nearest_on(&self, grid: &Grid, queries: &Table, rows: Range<usize>) -> Vec<usize> {
+        let mut found = Vec::with_capacity(rows.len());
+        grid.short_lists(queries, rows, |row, listed| match listed {
+            [] => found.extend(self.nearest_to(queries, row)),
+            [only] => found.push(*only),
+            several => {
+                let measure =
+                    |&stored: &usize| self.metric.squared(queries, row, &self.table, stored);
+                let standings = several
+                    .iter()
+                    .map(|stored| std::cmp::Reverse((measure(stored), stored)));
+                found.push(several[argmax(standings) as usize]);
             }
-            for (query, row) in (0..QUERIES).zip(first..rows.end) {
-                let distances = &mut search.distances[query * blocks..][..blocks];
-                distances[blocks - 1].0[stored - (blocks - 1) * LANES..].fill(FAR);
-                let limit = |squared| match grid {
-                    Some((grid, _)) => grid.limit(squared),
-                    None => self.floats.limit(squared, errors[query]),
-                };
-                short_list(distances, k, limit, &mut search.listed);
-                self.decide(queries, row, k, search);
-            }
-        }
+        });
+        found
     }
 
-    fn decide(&self, queries: &Table, row: usize, k: usize, search: &mut Search) {
-        search.listed.sort_unstable();
-        let listed = search.listed.iter().map(|&at| self.rows[at]);
-        if listed.len() == 1 {
-            return search.found.extend(listed);
-        }
-        let measure = |stored| {
-            (
-                self.metric.squared(queries, row, &self.table, stored),
-                stored,
-            )
-        };
-        search.exact.clear();
-        search.exact.extend(listed.map(measure));
-        search.exact.sort_by(|a, b| a.0.total_cmp(&b.0));
-        search
-            .found
-            .extend(search.exact.iter().take(k).map(|&(_, stored)| stored));
+    pub(super) fn nearest_to(&self, queries: &Table, row: usize) -> Option<usize> {
+        let mut squares = vec![0.0; self.rows.len()];
+        widest(
+            #[inline(always)]
+            || {
+                for (column, pair) in self.scaled.iter().zip(queries.columns()).enumerate() {
+                    match pair {
+                        (Column::Numbers(stored), Column::Numbers(asked)) => {
+                            let asked = self.metric.scaled(column, asked[row]);
+                            if asked.is_nan() || self.has_unknowns[column] {
+                                add_squares(&mut squares, stored, |value| difference(asked, value));
+                            } else {
+                                add_squares(&mut squares, stored, |value| asked - value);
+                            }
+                        }
+                        (Column::Codes(stored), Column::Codes(asked)) => {
+                            let (asked, unknown) = (asked[row], asked[row] == UNKNOWN);
+                            add_squares(&mut squares, stored, |code| {
+                                f64::from((code != asked) | unknown)
+                            });
+                        }
+                        _ => {}
+                    }
+                }
+            },
+        );
+        self.rows
+            .get(argmax(squares.iter().map(|square| -square)) as usize)
+            .copied()
+    }
+}
+
+#[inline(always)]
+fn add_squares<T: Copy>(squares: &mut [f64], stored: &[T], difference: impl Fn(T) -> f64) {
+    for (square, &value) in squares.iter_mut().zip(stored) {
+        *square += difference(value) * difference(value);
     }
 }
 
@@ -192,19 +178,12 @@ mod tests {
             let stored = noisy_mixed(150, seed).table().select(keep);
             let queries = noisy_mixed(101, seed + seed / 2 + 20).table().select(keep);
             let metric = Metric::of(&stored.slice(0..20));
-            let neighbours = Neighbours::new(&stored, metric.clone());
-            for k in [1, 5, 40, 200] {
-                let plainly = (0..queries.rows()).flat_map(|query| {
-                    let distance = |&row: &usize| metric.squared(&queries, query, &stored, row);
-                    let mut rows: Vec<usize> = (0..stored.rows()).collect();
-                    rows.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-                    rows.into_iter().take(k)
-                });
-                assert_eq!(
-                    neighbours.k_nearest(&queries, k),
-                    plainly.collect::<Vec<_>>()
-                );
-            }
+            let plainly = (0..queries.rows()).filter_map(|query| {
+                let distance = |&row: &usize| metric.squared(&queries, query, &stored, row);
+                (0..stored.rows()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            });
+            let found = Neighbours::new(&stored, metric.clone()).nearest(&queries);
+            assert_eq!(found, plainly.collect::<Vec<_>>());
         }
     }
 }

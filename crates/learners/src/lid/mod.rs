@@ -41,6 +41,7 @@ pub struct Similitude {
     pub conditions: Vec<Condition>,
     /// Each class among those cases, with its count.
     pub classes: Vec<(u32, usize)>,
+    /// The commonest of those classes.
     pub answer: u32,
 }
 
@@ -61,6 +62,7 @@ impl Lid {
         }))
     }
 
+    /// The cases and their classes.
     pub fn cases(&self) -> (&Table, &[u32]) {
         (&self.0.cases.ranked.table, &self.0.cases.labels)
     }

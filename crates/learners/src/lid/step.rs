@@ -94,27 +94,10 @@ pub(super) struct Choice {
 
 /// One column's choices: categories by code, cuts by merit.
 #[derive(Debug)]
-struct Menu {
+struct ColumnChoices {
     best: Merit,
     column: usize,
     choices: Range<u32>,
-    /// A bit for each of the first 64 categories that is among the choices.
-    offered: u64,
-}
-
-impl Menu {
-    #[inline]
-    fn category<'a>(&self, code: u32, choices: &'a [Choice]) -> Option<&'a Choice> {
-        let position = match 1_u64.checked_shl(code) {
-            Some(bit) => {
-                (self.offered & bit != 0).then(|| (self.offered & (bit - 1)).count_ones() as usize)
-            }
-            None => choices
-                .binary_search_by_key(&Some(code), |choice| choice.feature.category())
-                .ok(),
-        };
-        choices.get(position?)
-    }
 }
 
 #[derive(Debug, Default)]
@@ -124,7 +107,7 @@ pub(super) struct Step {
     pub classes: Vec<(u32, usize)>,
     pub answer: u32,
     /// Best first.
-    menus: Vec<Menu>,
+    by_column: Vec<ColumnChoices>,
     choices: Vec<Choice>,
     /// Columns in which all the cases have one category. Adding such a feature changes the
     /// explanation and nothing else, so it needs no step.
@@ -162,7 +145,7 @@ impl Step {
         size_of::<Self>()
             + size_of_val(&*self.rows)
             + size_of_val(&*self.classes)
-            + size_of_val(&*self.menus)
+            + size_of_val(&*self.by_column)
             + size_of_val(&*self.choices)
             + size_of_val(&*self.shared)
     }
@@ -172,18 +155,23 @@ impl Step {
     #[inline]
     pub fn choose(&self, columns: &[&Column], row: usize) -> Option<&Choice> {
         let (mut chosen, mut standing) = (None, (Merit::MAX, 0));
-        for menu in &self.menus {
-            if (menu.best, menu.column) > standing {
+        for offered in &self.by_column {
+            if (offered.best, offered.column) > standing {
                 break;
             }
-            let choices = &self.choices[menu.choices.start as usize..menu.choices.end as usize];
-            let values = columns[menu.column];
+            let choices =
+                &self.choices[offered.choices.start as usize..offered.choices.end as usize];
+            let values = columns[offered.column];
             let found = match values {
-                Column::Codes(codes) => menu.category(codes[row], choices),
+                Column::Codes(codes) => {
+                    let place =
+                        choices.binary_search_by_key(&Some(codes[row]), |c| c.feature.category());
+                    place.ok().map(|place| &choices[place])
+                }
                 Column::Numbers(_) => choices.iter().find(|c| c.feature.is_in(values, row)),
             };
-            if let Some(choice) = found.filter(|choice| (choice.merit, menu.column) < standing) {
-                (chosen, standing) = (Some(choice), (choice.merit, menu.column));
+            if let Some(choice) = found.filter(|choice| (choice.merit, offered.column) < standing) {
+                (chosen, standing) = (Some(choice), (choice.merit, offered.column));
             }
         }
         chosen
@@ -204,45 +192,40 @@ impl Step {
             cuts,
             offers,
         } = space;
-        let mut judge = Judge {
+        let mut scorer = Scorer {
             sweep: Sweep::new(&ranked.entropy),
             weights,
             whole: ranked.entropy.term(cases.len() as f64),
             information: ranked.entropy.information(weights),
             cuts,
         };
-        self.menus.reserve_exact(ranked.columns.len());
+        self.by_column.reserve_exact(ranked.columns.len());
         for (column, values) in ranked.columns.iter().enumerate() {
             let sorted = sorter.sort(values, cases, weights);
-            let (start, mut best, mut offered) = (offers.len(), Merit::MAX, 0);
+            let (start, mut best) = (offers.len(), Merit::MAX);
             let mut offer = |merit: Merit, feature: Feature| {
                 offers.push((merit, feature));
                 best = best.min(merit);
-                offered |= feature
-                    .category()
-                    .and_then(|code| 1_u64.checked_shl(code))
-                    .unwrap_or(0);
             };
             if values.numeric {
-                judge.cuts(ranked, column, sorted, &mut offer);
+                scorer.cuts(ranked, column, sorted, &mut offer);
                 offers[start..].sort_by_key(|(merit, _)| *merit);
             } else if sorted.is_constant() && sorted.unknown.is_empty() {
                 self.shared.push((column, sorted.known[0].rank));
             } else {
-                judge.categories(column, sorted, &mut offer);
+                scorer.categories(column, sorted, &mut offer);
             }
             if offers.len() > start {
                 let choices = start as u32..offers.len() as u32;
-                self.menus.push(Menu {
+                self.by_column.push(ColumnChoices {
                     best,
                     column,
                     choices,
-                    offered,
                 });
             }
         }
-        self.menus.sort_by_key(|menu| menu.best);
-        self.menus.shrink_to_fit();
+        self.by_column.sort_by_key(|offered| offered.best);
+        self.by_column.shrink_to_fit();
         let choice = |(merit, feature)| Choice {
             merit,
             feature,
@@ -262,7 +245,7 @@ pub(super) struct Workspace {
 }
 
 /// Scores features against the classes of one set of cases.
-struct Judge<'a> {
+struct Scorer<'a> {
     sweep: Sweep<'a>,
     weights: &'a [f64],
     whole: f64,
@@ -276,7 +259,7 @@ struct Cut {
     above: Merit,
 }
 
-impl Judge<'_> {
+impl Scorer<'_> {
     #[inline]
     fn shift(&mut self, tallies: &[Tally], direction: f64) {
         for tally in tallies {

@@ -95,8 +95,9 @@ impl PointScore {
     pub fn totals(&self, table: &Table) -> Vec<i32> {
         let mut totals = vec![0_i32; table.rows()];
         for Line { condition, points } in &self.lines {
+            let values = table.column(condition.column);
             for (row, total) in totals.iter_mut().enumerate() {
-                *total = total.saturating_add(points * i32::from(condition.holds(table, row)));
+                *total = total.saturating_add(points * i32::from(condition.holds_in(values, row)));
             }
         }
         totals

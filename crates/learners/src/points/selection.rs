@@ -1,10 +1,8 @@
 //! Choosing a point score's lines by floating forward selection (Pudil and others, 1994).
 
-use std::collections::BTreeMap;
-
 use table::{Column, Table};
 
-use super::logistic::{self, Cholesky, Fit, Pattern, sigmoid};
+use super::logistic::{self, Cholesky, Fit, Pattern, Terms, sigmoid};
 use super::{Line, Params, PointScore, rounding};
 use crate::histogram::{Criterion, Entry, Grower, Lanes, WEIGHT};
 use crate::rules::{Check, Condition};
@@ -20,11 +18,11 @@ const LEAST_SHARE: f32 = 0.01;
 const RESIDUAL: usize = 2;
 const CURVATURE: usize = 3;
 
-/// Some lines, as positions among those tried, with their regression's intercept and coefficients.
+/// Some lines, as positions among those tried, with their regression.
 #[derive(Clone, Default)]
 pub(super) struct Lines {
     chosen: Vec<usize>,
-    coefficients: Vec<f64>,
+    fit: Fit,
 }
 
 pub(super) struct Selection {
@@ -78,7 +76,10 @@ impl Selection {
     pub fn run(&mut self) -> Vec<Lines> {
         let mut chosen: Vec<usize> = Vec::new();
         let mut fit = self.fit(&chosen, Vec::new());
-        let mut best = vec![(fit.loss, Lines::default())];
+        let mut best = vec![Lines {
+            chosen: Vec::new(),
+            fit: fit.clone(),
+        }];
         for _ in 0..3 * self.params.max_lines {
             let Some(line) = self.best_addition(&chosen, &fit) else {
                 break;
@@ -86,7 +87,7 @@ impl Selection {
             chosen.push(line);
             fit = self.fit(&chosen, fit.coefficients);
             let (weakest, rise) = weakest_line(&fit);
-            if weakest + 1 < chosen.len() && fit.loss + rise < best[chosen.len() - 1].0 {
+            if weakest + 1 < chosen.len() && fit.loss + rise < best[chosen.len() - 1].fit.loss {
                 chosen.remove(weakest);
                 fit.coefficients.remove(weakest + 1);
                 fit = self.fit(&chosen, fit.coefficients);
@@ -96,21 +97,20 @@ impl Selection {
             }
             let lines = Lines {
                 chosen: chosen.clone(),
-                coefficients: fit.coefficients.clone(),
+                fit: fit.clone(),
             };
             match best.get_mut(chosen.len()) {
-                Some(earlier) if fit.loss < earlier.0 => *earlier = (fit.loss, lines),
+                Some(earlier) if fit.loss < earlier.fit.loss => *earlier = lines,
                 Some(_) => {}
-                None => best.push((fit.loss, lines)),
+                None => best.push(lines),
             }
         }
-        best.into_iter().map(|(_, lines)| lines).collect()
+        best
     }
 
     /// The lines with whole points, and a risk fitted to their totals; and its mean log loss.
     pub fn rounded(&self, lines: &Lines) -> (PointScore, f64) {
-        let fit = self.fit(&lines.chosen, lines.coefficients.clone());
-        let points = rounding::whole_points(&fit, self.params.max_points);
+        let points = rounding::whole_points(&lines.fit, self.params.max_points);
         let line = |(&line, points): (&usize, i32)| {
             self.adding(Line {
                 condition: self.tried[line].0.clone(),
@@ -136,9 +136,13 @@ impl Selection {
             slope: 0.0,
         };
         let totals = score.totals(self.binned.table());
-        let totals = self.entries.iter().map(|entry| totals[entry.row as usize]);
-        let patterns = self.patterns(totals, |total| vec![(0, 1.0), (1, f64::from(total))]);
-        let fit = logistic::fit(&patterns, vec![0.0; 2], self.params.penalty);
+        let keys = self
+            .entries
+            .iter()
+            .map(|entry| totals[entry.row as usize] as u64);
+        let patterns = self.patterns(keys);
+        let terms: Terms = |total, terms| terms.extend([(0, 1.0), (1, total as i64 as f64)]);
+        let fit = logistic::fit(&patterns, terms, vec![0.0; 2], self.params.penalty);
         (score.intercept, score.slope) = (fit.coefficients[0], fit.coefficients[1]);
         let weight: f64 = patterns.iter().map(|pattern| pattern.weight).sum();
         (score, fit.loss / weight.max(f64::MIN_POSITIVE))
@@ -172,22 +176,22 @@ impl Selection {
     }
 
     /// Adds up the rows that have the same key.
-    fn patterns<K: Ord>(
-        &self,
-        keys: impl Iterator<Item = K>,
-        terms: impl Fn(K) -> Vec<(usize, f64)>,
-    ) -> Vec<Pattern> {
-        let mut sums: BTreeMap<K, [f64; 2]> = BTreeMap::new();
-        for (key, [weight, events]) in keys.zip(&self.weights) {
-            let sum = sums.entry(key).or_default();
-            *sum = [sum[0] + weight, sum[1] + events];
-        }
-        let pattern = |(key, [weight, events]): (K, [f64; 2])| Pattern {
-            terms: terms(key),
+    fn patterns(&self, keys: impl Iterator<Item = u64>) -> Vec<Pattern> {
+        let pattern = |(key, &[weight, events]): (u64, &[f64; 2])| Pattern {
+            key,
             weight,
             events,
         };
-        sums.into_iter().map(pattern).collect()
+        let mut patterns: Vec<Pattern> = keys.zip(&self.weights).map(pattern).collect();
+        patterns.sort_by_key(|pattern| pattern.key);
+        patterns.dedup_by(|next, first| {
+            if next.key == first.key {
+                first.weight += next.weight;
+                first.events += next.events;
+            }
+            next.key == first.key
+        });
+        patterns
     }
 
     /// For each row, a bit for each chosen line that holds.
@@ -201,13 +205,10 @@ impl Selection {
     }
 
     fn fit(&self, chosen: &[usize], mut start: Vec<f64>) -> Fit {
-        let terms = |bits| terms_in(bits).map(|term| (term, 1.0)).collect();
+        let terms: Terms = |bits, terms| terms_in(bits).for_each(|term| terms.push((term, 1.0)));
         start.resize(chosen.len() + 1, 0.0);
-        logistic::fit(
-            &self.patterns(self.bits(chosen).into_iter(), terms),
-            start,
-            self.params.penalty,
-        )
+        let patterns = self.patterns(self.bits(chosen).into_iter());
+        logistic::fit(&patterns, terms, start, self.params.penalty)
     }
 
     /// The line with the highest score statistic, if it is worth its cost.
@@ -246,11 +247,12 @@ impl Selection {
 
 /// The intercept, and the term of each line whose bit is set.
 fn terms_in(bits: u64) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-    let lines = rest
-        .take_while(|&bits| bits != 0)
-        .map(|bits| bits.trailing_zeros() as usize + 1);
-    std::iter::once(0).chain(lines)
+    let mut terms = bits << 1 | 1;
+    std::iter::from_fn(move || {
+        let term = (terms != 0).then(|| terms.trailing_zeros() as usize)?;
+        terms &= terms - 1;
+        Some(term)
+    })
 }
 
 /// The whitened form of each term's unit vector.
@@ -298,6 +300,14 @@ struct ScoreTest {
 impl ScoreTest {
     fn new(fit: &Fit, bits: &[u64], weights: &[[f64; 2]], params: &Params) -> Self {
         let (whitened, width) = (whitened_terms(fit), 1 + fit.coefficients.len().div_ceil(4));
+        let single = |term: Vec<f64>| {
+            let padded = term
+                .into_iter()
+                .map(|x| x as f32)
+                .chain(std::iter::repeat(0.0));
+            padded.take(4 * (width - 1)).collect::<Vec<f32>>()
+        };
+        let whitened: Vec<Vec<f32>> = whitened.into_iter().map(single).collect();
         let mut statistics = vec![[0.0; 4]; width * bits.len()];
         for ((row, &bits), [weight, events]) in statistics.chunks_mut(width).zip(bits).zip(weights)
         {
@@ -306,7 +316,7 @@ impl ScoreTest {
             row[0] = [1.0, *weight, events - weight * risk, curvature].map(|x| x as f32);
             for term in terms_in(bits) {
                 let sums = row[1..].as_flattened_mut().iter_mut().zip(&whitened[term]);
-                sums.for_each(|(sum, value)| *sum += (curvature * value) as f32);
+                sums.for_each(|(sum, value)| *sum += curvature as f32 * value);
             }
         }
         Self {

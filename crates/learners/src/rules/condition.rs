@@ -3,7 +3,9 @@ use table::{Column, Table};
 /// A statement about one column of a row.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Condition {
+    /// The column's position in the model's schema.
     pub column: usize,
+    /// What a known value must be.
     pub check: Check,
     /// Whether an unknown value passes. It never does in a theory's rules.
     pub or_unknown: bool,
@@ -12,10 +14,13 @@ pub struct Condition {
 /// What a known value must be. Categories are codes in the model's schema.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Check {
+    /// This category.
     Is(u32),
     /// In ascending order.
     OneOf(Vec<u32>),
+    /// No more than this number.
     AtMost(f64),
+    /// More than this number.
     Above(f64),
 }
 
@@ -29,9 +34,14 @@ impl Condition {
         }
     }
 
+    /// Whether a row passes.
     #[inline]
     pub fn holds(&self, table: &Table, row: usize) -> bool {
-        let column = table.column(self.column);
+        self.holds_in(table.column(self.column), row)
+    }
+
+    #[inline(always)]
+    pub(crate) fn holds_in(&self, column: &Column, row: usize) -> bool {
         let passes = match (&self.check, column) {
             (Check::Is(category), Column::Codes(codes)) => codes[row] == *category,
             (Check::OneOf(set), Column::Codes(codes)) => set.binary_search(&codes[row]).is_ok(),

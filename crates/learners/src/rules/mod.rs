@@ -13,10 +13,13 @@ pub(crate) use row_index::{RowIndex, RowSet};
 
 /// Below this many rows, or rules, testing each pair costs less than an index.
 const WORTH_INDEXING: usize = 32;
+/// Rows are matched against rules this many at a time.
 pub const CHUNK_ROWS: usize = 8192;
 
+/// A conjunction of conditions, and the class that it proposes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rule {
+    /// The class that it proposes.
     pub class: u32,
     /// All must hold; a rule with none covers every row.
     pub conditions: Vec<Condition>,
@@ -25,14 +28,17 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// Whether a row passes every condition.
     pub fn covers(&self, table: &Table, row: usize) -> bool {
         let holds = |condition: &Condition| condition.holds(table, row);
         self.conditions.iter().all(holds)
     }
 }
 
+/// A domain theory: rules for each class.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Theory {
+    /// In no order that matters.
     pub rules: Vec<Rule>,
 }
 
@@ -79,6 +85,7 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// For these rows, and about this many rules in all.
     pub fn new(table: &Table, rows: Range<usize>, rules: usize) -> Self {
         let table = table.slice(rows);
         let indexed = table.rows().min(rules) >= WORTH_INDEXING;
@@ -86,6 +93,7 @@ impl Coverage {
         Self { table, index }
     }
 
+    /// The classes whose rules cover each row, ascending.
     pub fn classes(&self, theory: &Theory) -> Vec<Vec<u32>> {
         let mut covering: Vec<Vec<u32>> = vec![Vec::new(); self.table.rows()];
         self.for_each(theory, |row, rule| {

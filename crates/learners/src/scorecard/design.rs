@@ -8,8 +8,7 @@ use crate::SoftTargets;
 use crate::histogram::common_categories;
 use crate::rounding::{LEAST_ROWS, round_near, sorted_sample};
 
-/// With enough rows, a numeric column gets a slope for each quarter of its values.
-const MAX_PIECES: usize = 4;
+/// A number gets one slope for each so many rows.
 const ROWS_PER_PIECE: usize = 150;
 
 /// A term before its points are known. Its values are divided by `scale`, so that one penalty
@@ -32,9 +31,7 @@ pub struct Design {
 }
 
 impl Design {
-    /// Where few lines are allowed, a number gets fewer slopes.
-    pub fn new(table: &Table, max_lines: usize) -> Self {
-        let pieces = (max_lines / table.schema().len().max(1)).clamp(1, MAX_PIECES);
+    pub fn new(table: &Table, pieces: usize) -> Self {
         let inputs: Vec<Input> = (0..table.schema().len())
             .flat_map(|column| inputs_of(table, column, pieces))
             .collect();
@@ -56,6 +53,7 @@ impl Design {
         }
     }
 
+    #[inline(always)]
     pub fn rows(&self) -> impl Iterator<Item = &[Entry]> {
         self.starts
             .windows(2)
@@ -63,11 +61,7 @@ impl Design {
     }
 
     /// For each input, the weighted variance of what it adds to the classes' totals.
-    pub fn importances<'a>(
-        &self,
-        targets: &SoftTargets,
-        points: impl Iterator<Item = &'a [f32]>,
-    ) -> Vec<f64> {
+    pub fn importances(&self, targets: &SoftTargets, points: &[&[f32]]) -> Vec<f64> {
         let mut moments = vec![[0.0; 2]; self.inputs.len() + 1];
         for (row, entries) in self.rows().enumerate() {
             let weight = f64::from(targets.row(row).iter().sum::<f32>());
@@ -78,14 +72,14 @@ impl Design {
             }
         }
         let total = moments[0][0].max(f64::MIN_POSITIVE);
-        let importance = |([sum, squares], points): (&[f64; 2], &[f32])| {
+        let importance = |([sum, squares], points): (&[f64; 2], &&[f32])| {
             (squares - sum * sum / total) * f64::from(points.iter().map(|p| p * p).sum::<f32>())
         };
         moments[1..].iter().zip(points).map(importance).collect()
     }
 
-    /// Keeps the `count` most important inputs, in their order.
-    pub fn keep_best(&mut self, importances: &[f64], count: usize) {
+    /// Keeps the `count` most important inputs in their order, and gives the former positions.
+    pub fn keep_best(&mut self, importances: &[f64], count: usize) -> Vec<usize> {
         let mut kept: Vec<usize> = (0..self.inputs.len()).collect();
         kept.sort_by(|&a, &b| importances[b].total_cmp(&importances[a]));
         kept.truncate(count);
@@ -101,12 +95,15 @@ impl Design {
             entries.extend(row.iter().filter_map(moved));
             starts.push(entries.len());
         }
-        let inputs = kept.into_iter().map(|input| self.inputs[input]).collect();
+        let inputs = kept.iter().map(|&input| self.inputs[input]).collect();
         *self = Self {
             inputs,
             entries,
             starts,
         };
+        [0].into_iter()
+            .chain(kept.iter().map(|input| input + 1))
+            .collect()
     }
 }
 

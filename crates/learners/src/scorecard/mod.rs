@@ -9,9 +9,13 @@ use std::ops::Range;
 
 use table::{Column, Dataset, Probabilities, Table, argmax};
 
-use crate::chunks::in_chunks;
-use crate::{SoftTargets, lbfgs};
+use crate::SoftTargets;
+use crate::chunks::{by_row, in_chunks};
+use crate::vector::widest;
 use design::Design;
+
+/// With enough rows, a number gets a slope for each quarter of its values.
+const MOST_SLOPES: usize = 4;
 
 /// How to fit a scorecard.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,14 +79,19 @@ impl Feature {
         match (self, column) {
             (Self::Unknown, _) => f64::from(!column.is_known(row)),
             (Self::Is(category), Column::Codes(codes)) => f64::from(codes[row] == category),
-            (Self::Amount { low, high, centre }, Column::Numbers(numbers))
-                if column.is_known(row) =>
-            {
-                numbers[row].max(low).min(high) - centre
+            (Self::Amount { low, high, centre }, Column::Numbers(numbers)) => {
+                amount(numbers[row], low, high, centre)
             }
             _ => 0.0,
         }
     }
+}
+
+#[inline(always)]
+fn amount(number: f64, low: f64, high: f64, centre: f64) -> f64 {
+    let raised = if number > low { number } else { low };
+    let held = if raised < high { raised } else { high };
+    if number.is_nan() { 0.0 } else { held - centre }
 }
 
 impl Scorecard {
@@ -92,26 +101,44 @@ impl Scorecard {
         Self::fit_soft(data.table(), &targets, &Params::default())
     }
 
-    /// Minimises the weighted log loss plus `penalty / 2` times the squared scaled points. While
-    /// there are too many terms, the weakest are dropped and the rest refitted (recursive feature
-    /// elimination). `targets` may cover only the first rows of the table.
+    /// Minimises the weighted log loss plus `penalty / 2` times the squared scaled points. If
+    /// there are too many terms, the weakest are dropped and the rest refitted, twice (recursive
+    /// feature elimination). `targets` may cover only the first rows of the table.
     pub fn fit_soft(table: &Table, targets: &SoftTargets, params: &Params) -> Self {
+        Self::fit_with_slopes(table, targets, params, MOST_SLOPES)
+    }
+
+    /// With at most `max_slopes` for each number; 1 gives a plain logistic regression.
+    pub(crate) fn fit_with_slopes(
+        table: &Table,
+        targets: &SoftTargets,
+        params: &Params,
+        max_slopes: usize,
+    ) -> Self {
         let table = &table.slice(0..targets.rows().min(table.rows()));
-        let mut design = Design::new(table, params.max_lines);
-        loop {
-            let loss = loss::Loss::new(&design, targets, params.penalty.max(1e-6));
-            let solution =
-                lbfgs::minimise(&loss.step_sizes(), |at, slope| loss.evaluate(at, slope));
-            let points = solution
-                .chunks(loss.stride())
-                .map(|row| &row[..targets.classes()]);
-            let excess = design.inputs.len().saturating_sub(params.max_lines);
-            if excess == 0 {
-                return Self::of_solution(&design, points);
+        // Where few lines are allowed, one number should not take several.
+        let slopes = max_slopes.min(params.max_lines / table.schema().len().max(1));
+        let mut design = Design::new(table, slopes.max(1));
+        let (penalty, classes) = (params.penalty.max(1e-6), targets.classes());
+        let (stride, mut start) = (loss::stride(classes), Vec::new());
+        let excess = design.inputs.len().saturating_sub(params.max_lines);
+        for keep in [excess / 4, 0].map(|spare| params.max_lines.saturating_add(spare)) {
+            if design.inputs.len() > keep {
+                let solution = loss::minimise(&design, targets, penalty, start);
+                let points: Vec<&[f32]> = solution.chunks(stride).collect();
+                let kept = design.keep_best(&design.importances(targets, &points[1..]), keep);
+                start = kept
+                    .into_iter()
+                    .flat_map(|position| points[position])
+                    .copied()
+                    .collect();
             }
-            let importances = design.importances(targets, points.skip(1));
-            design.keep_best(&importances, params.max_lines + excess / 2);
         }
+        let solution = loss::minimise(&design, targets, penalty, start);
+        Self::of_solution(
+            &design,
+            solution.chunks(stride).map(|points| &points[..classes]),
+        )
     }
 
     /// `points` has the base, and then each input's scaled points.
@@ -153,29 +180,55 @@ impl Scorecard {
 
     /// The softmax of each row's totals.
     pub fn probabilities(&self, table: &Table) -> Probabilities {
-        let totals = in_chunks(table.rows(), 4096, |rows| self.points(table, rows));
+        let totals = in_chunks(table.rows(), 1024, |rows| self.points(table, rows));
         Probabilities::from_scores(self.base.len(), totals)
     }
 
     /// Each row's total for each class in turn. The table is in the model's own schema.
     pub fn points(&self, table: &Table, rows: Range<usize>) -> Vec<f64> {
-        let mut totals = self.base.repeat(rows.len());
-        for run in runs::runs(self.terms.iter().map(|term| (term.column, term.feature))) {
-            for (row, totals) in rows.clone().zip(totals.chunks_mut(self.base.len())) {
-                if let Some((term, value)) = run.applying(table, row) {
-                    for (total, points) in totals.iter_mut().zip(&self.terms[term].points) {
-                        *total += value * points;
+        let mut by_class: Vec<_> = self
+            .base
+            .iter()
+            .map(|&base| vec![base; rows.len()])
+            .collect();
+        let mut values = vec![0.0; rows.len()];
+        let runs = runs::runs(self.terms.iter().map(|term| (term.column, term.feature)));
+        widest(
+            #[inline(always)]
+            || {
+                for run in &runs {
+                    let (term, column) = (&self.terms[run.first], table.column(run.column));
+                    if let (Feature::Amount { low, high, centre }, Column::Numbers(numbers)) =
+                        (term.feature, column)
+                    {
+                        for (value, &number) in values.iter_mut().zip(&numbers[rows.clone()]) {
+                            *value = amount(number, low, high, centre);
+                        }
+                        for (totals, &points) in by_class.iter_mut().zip(&term.points) {
+                            for (total, value) in totals.iter_mut().zip(&values) {
+                                *total += value * points;
+                            }
+                        }
+                        continue;
+                    }
+                    for (at, row) in rows.clone().enumerate() {
+                        let Some((term, _)) = run.applying(table, row) else {
+                            continue;
+                        };
+                        for (totals, points) in by_class.iter_mut().zip(&self.terms[term].points) {
+                            totals[at] += points;
+                        }
                     }
                 }
-            }
-        }
-        totals
+            },
+        );
+        by_row(&by_class)
     }
 
     /// The class with the most points for each row; the first wins a tie.
     pub fn predict(&self, table: &Table) -> Vec<u32> {
         let classes = self.base.len();
-        in_chunks(table.rows(), 4096, |rows| {
+        in_chunks(table.rows(), 1024, |rows| {
             self.points(table, rows)
                 .chunks(classes)
                 .map(argmax)

@@ -6,9 +6,9 @@ use super::Feature;
 
 /// Neighbouring terms of which at most one applies: a single term, or a column's categories.
 pub struct Run {
-    column: usize,
+    pub column: usize,
     /// The position of its first term.
-    first: usize,
+    pub first: usize,
     features: Vec<Feature>,
 }
 
@@ -34,6 +34,7 @@ pub fn runs(terms: impl Iterator<Item = (usize, Feature)>) -> Vec<Run> {
 
 impl Run {
     /// The position and value of the term that is not zero for this row, if there is one.
+    #[inline]
     pub fn applying(&self, table: &Table, row: usize) -> Option<(usize, f64)> {
         let values = table.column(self.column);
         let offset = match values {

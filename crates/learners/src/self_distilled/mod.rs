@@ -42,6 +42,9 @@ pub struct Params {
     pub unlike_share: f64,
     /// The weight of a blend, beside a row's 1.
     pub blend_weight: f32,
+    /// The student learns the teachers' scores divided by this (Hinton and others, 2015), which
+    /// makes it heed the classes that they think unlikely too.
+    pub temperature: f32,
     /// The model that is kept.
     pub student: boosted::Params,
 }
@@ -49,36 +52,47 @@ pub struct Params {
 impl Params {
     /// The defaults for a table of this size.
     pub fn for_table(rows: usize, classes: usize) -> Self {
-        let without_stopping = boosted::Params {
+        // Many classes have many boundaries, which take larger models and more examples to show.
+        let many = classes > 2;
+        let plain = boosted::Params {
             early_stopping: false,
             ..Default::default()
         };
         Self {
             folds: 5,
-            max_rows: (2_000_000 / classes.max(1)).min(200_000),
+            max_rows: (1_000_000 / classes.max(1)).min(150_000),
             boosted: boosted::Params {
-                rounds: 30,
-                learning_rate: 0.25,
-                max_depth: 3,
+                rounds: 25 + (rows / 200).min(100),
+                learning_rate: 0.3,
+                max_depth: if many { 3 } else { 2 } + (rows / 2000).min(3),
                 l2: 3.0,
-                ..without_stopping
+                least_gain: 0.1,
+                ..plain
             },
             regression: scorecard::Params {
-                penalty: 1.0,
+                penalty: if many { 1.0 } else { 4.0 },
                 ..Default::default()
             },
-            forest_trees: 20,
-            blends: (4000 / rows.max(1)).min(8),
-            blend_share: 0.4,
-            blend_weight: 1.0,
-            unlike_share: 0.3,
+            forest_trees: if many { 30 } else { 8 },
+            blends: if many {
+                (6000 / rows.max(1)).clamp(usize::from(rows < 30_000), 12)
+            } else {
+                (800 / rows.max(1)).min(6)
+            },
+            blend_share: 0.5,
+            unlike_share: 0.5,
+            blend_weight: if many { 0.5 } else { 0.3 },
+            temperature: if many { 1.25 } else { 2.0 },
             student: boosted::Params {
-                rounds: 60,
+                rounds: 60 + (rows / 100).min(140),
                 learning_rate: 0.3,
-                max_leaves: 16,
+                max_leaves: if many { 16 } else { 28 } + (rows / 500).min(32),
                 l2: 0.3,
-                least_leaf_weight: 5.0,
-                ..without_stopping
+                least_leaf_weight: if many { 5.0 } else { 2.0 },
+                least_gain: if many { 0.005 } else { 0.002 },
+                column_share: if many { 0.5 } else { 1.0 },
+                sampling_threshold: 0.05,
+                ..plain
             },
         }
     }
@@ -90,37 +104,37 @@ pub fn fit(data: &Dataset, params: &Params, seed: u64) -> Boosted {
     let (data, kept_shares) = folds::thinned(data, params.max_rows, random);
     let classes = data.classes().len();
     let folds = folds::deal(&data, params.folds.max(2), random);
-    let teach = |fold| Lesson::new(&data, &folds, fold, params, seed);
-    let lessons: Vec<Lesson> = (0..params.folds.max(2))
+    let teach = |fold| HeldOutFold::new(&data, &folds, fold, params, seed);
+    let answered: Vec<HeldOutFold> = (0..params.folds.max(2))
         .into_par_iter()
         .filter_map(teach)
         .collect();
 
-    let held_out = lessons.iter().flat_map(|lesson| {
-        let opinions = move |(row, &class)| (lesson.opinions(row), class);
-        lesson.classes.iter().enumerate().map(opinions)
+    let held_out = answered.iter().flat_map(|fold| {
+        let opinions = move |(row, &class)| (fold.opinions(row), class);
+        fold.classes.iter().enumerate().map(opinions)
     });
     let pool = Pool::fit(held_out.collect(), &data.labels().counts());
     let (mut rows, mut targets) = (
         Table::empty(data.table().schema()),
         SoftTargets::new(classes),
     );
-    for lesson in &lessons {
-        rows.append(&lesson.rows);
-        for row in 0..lesson.rows.rows() {
-            let weight = if row < lesson.classes.len() {
+    for fold in &answered {
+        rows.append(&fold.rows);
+        for row in 0..fold.rows.rows() {
+            let weight = if row < fold.classes.len() {
                 1.0
             } else {
                 params.blend_weight
             };
             targets.push(
-                pool.probabilities(lesson.opinions(row))
+                pool.probabilities(fold.opinions(row), params.temperature)
                     .iter()
                     .map(|p| weight * p),
             );
         }
     }
-    if lessons.is_empty() {
+    if answered.is_empty() {
         (rows, targets) = (
             data.table().clone(),
             SoftTargets::from_labels(data.codes(), classes),
@@ -130,11 +144,13 @@ pub fn fit(data: &Dataset, params: &Params, seed: u64) -> Boosted {
     let bins = Binned::with_bins(data.table(), rows.rows().isqrt().max(32));
     let student = Boosted::fit_binned(&bins.for_rows(&rows), &targets, &params.student, seed);
     let unthinned: Vec<f64> = kept_shares.iter().map(|share| -share.ln()).collect();
-    student.recalibrate(1.0, &unthinned).marked_self_distilled()
+    student
+        .recalibrate(params.temperature.into(), &unthinned)
+        .marked_self_distilled()
 }
 
 /// What teachers that never saw a fold say about it.
-struct Lesson {
+struct HeldOutFold {
     /// The fold's rows, then blends of them.
     rows: Table,
     /// The true classes of the fold's rows, which serve only to weigh the teachers.
@@ -143,7 +159,7 @@ struct Lesson {
     opinions: Vec<f32>,
 }
 
-impl Lesson {
+impl HeldOutFold {
     /// `None` if the fold has no rows, or all of them.
     fn new(
         data: &Dataset,
@@ -190,7 +206,7 @@ impl Teachers {
         let share = |count: usize| (count as f64 + 0.01) / data.rows() as f64;
         Self {
             boosted: Boosted::fit_soft(data.table(), &targets, &params.boosted, seed),
-            regression: Scorecard::fit_soft(data.table(), &targets, &params.regression),
+            regression: Scorecard::fit_with_slopes(data.table(), &targets, &params.regression, 1),
             forest: Forest::fit(data, params.forest_trees, seed),
             class_shares: data.labels().counts().into_iter().map(share).collect(),
         }

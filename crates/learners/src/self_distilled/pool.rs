@@ -47,17 +47,21 @@ impl Pool {
             .chain(class_counts.iter().map(|&count| 0.2 * count as f32));
         let step_size = |(place, curvature)| 1.0 / (penalty(place) + curvature / stride as f32);
         let step_sizes: Vec<f32> = curvatures.enumerate().map(step_size).collect();
-        at(&minimise(&step_sizes, |point, slope| {
-            let mut loss = 0.0;
-            for (place, (value, slope)) in point.iter().zip(slope.iter_mut()).enumerate() {
-                *slope = penalty(place) * value;
-                loss += f64::from(0.5 * *slope * value);
-            }
-            loss + at(point).log_loss(&held_out, slope)
-        }))
+        at(&minimise(
+            vec![0.0; step_sizes.len()],
+            &step_sizes,
+            |point, slope| {
+                let mut loss = 0.0;
+                for (place, (value, slope)) in point.iter().zip(slope.iter_mut()).enumerate() {
+                    *slope = penalty(place) * value;
+                    loss += f64::from(0.5 * *slope * value);
+                }
+                loss + at(point).log_loss(&held_out, slope)
+            },
+        ))
     }
 
-    pub fn probabilities(&self, opinions: &[f32]) -> Vec<f32> {
+    pub fn probabilities(&self, opinions: &[f32], temperature: f32) -> Vec<f32> {
         let mut scores: Vec<f32> = self
             .log_shares
             .iter()
@@ -72,7 +76,7 @@ impl Pool {
         let highest = scores.iter().copied().fold(f32::MIN, f32::max);
         scores
             .iter_mut()
-            .for_each(|score| *score = (*score - highest).exp());
+            .for_each(|score| *score = ((*score - highest) / temperature).exp());
         let total: f32 = scores.iter().sum();
         scores.iter_mut().for_each(|score| *score /= total);
         scores
@@ -83,7 +87,7 @@ impl Pool {
         let (by_teacher, by_class) = slope.split_at_mut(self.weights.len());
         let mut loss = 0.0;
         for &(opinions, class) in held_out {
-            let mut errors = self.probabilities(opinions);
+            let mut errors = self.probabilities(opinions, 1.0);
             loss -= f64::from(errors[class as usize].ln());
             errors[class as usize] -= 1.0;
             by_class
@@ -122,6 +126,6 @@ mod tests {
             )
         };
         let pool = Pool::fit((0..4000).map(row).collect(), &[2000, 2000]);
-        assert!((pool.probabilities(&said[1])[1] - 0.75).abs() < 0.01);
+        assert!((pool.probabilities(&said[1], 1.0)[1] - 0.75).abs() < 0.01);
     }
 }

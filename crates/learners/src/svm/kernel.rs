@@ -10,9 +10,12 @@ use crate::vector::{decay, widest};
 /// Standardised numbers are held within this, far beyond where the kernel is zero.
 const HUGE: f64 = 1e15;
 
+/// How a numeric column is standardised.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Scale {
+    /// Its mean.
     pub mean: f64,
+    /// Its standard deviation.
     pub deviation: f64,
 }
 

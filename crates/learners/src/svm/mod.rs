@@ -17,27 +17,31 @@ pub const MOST_ROWS: usize = 50_000;
 /// The price of a case on the wrong side of the margin.
 const COST: f64 = 10.0;
 
+/// The support vectors, and a machine for each two classes.
 #[derive(Debug, Clone)]
 pub struct Svm {
     cases: Table,
     labels: Vec<u32>,
     scales: Vec<Option<Scale>>,
     gamma: f64,
-    duels: Vec<Duel>,
+    machines: Vec<Pairwise>,
     points: Points,
     classes: usize,
 }
 
-/// Votes for the first class where the bias plus the weighted kernel values is above zero.
+/// A machine for two classes. It votes for the first where the bias plus the weighted kernel values is above zero.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Duel {
+pub struct Pairwise {
+    /// The classes that it tells apart.
     pub classes: [u32; 2],
+    /// Its margin far from every support vector.
     pub bias: f64,
     /// Positions among the stored cases, each with its weight.
     pub weights: Vec<(u32, f64)>,
 }
 
 impl Svm {
+    /// Fits a machine to each two classes that have rows.
     pub fn fit(data: &Dataset) -> Self {
         let table = data.table();
         let scales: Vec<_> = table.columns().map(Scale::of).collect();
@@ -50,42 +54,50 @@ impl Svm {
         let pairs: Vec<_> = (0..by_class.len())
             .flat_map(|a| (a + 1..by_class.len()).map(move |b| (a, b)))
             .collect();
-        let duel = |&(a, b): &(usize, usize)| {
+        let machine = |&(a, b): &(usize, usize)| {
             let ((first, firsts), (second, seconds)) = (&by_class[a], &by_class[b]);
             let rows = [firsts.as_slice(), seconds].concat();
             let points = Points::new(&table.take(&rows), &scales, gamma);
             let (weights, bias) = solver::solve(&points, firsts.len(), COST);
             let weights = rows.iter().map(|&row| row as u32).zip(weights);
-            Duel {
+            Pairwise {
                 classes: [*first, *second],
                 bias,
                 weights: weights.filter(|(_, weight)| *weight != 0.0).collect(),
             }
         };
-        let mut duels: Vec<Duel> = pairs.par_iter().map(duel).collect();
+        let mut machines: Vec<Pairwise> = pairs.par_iter().map(machine).collect();
 
         // The first row stays as well, so that a model of one class has a case to name it.
         let mut supports = vec![false; data.rows()];
         supports.iter_mut().take(1).for_each(|first| *first = true);
-        for &(row, _) in duels.iter().flat_map(|duel| &duel.weights) {
+        for &(row, _) in machines.iter().flat_map(|machine| &machine.weights) {
             supports[row as usize] = true;
         }
         let kept: Vec<usize> = (0..data.rows()).filter(|&row| supports[row]).collect();
-        for (row, _) in duels.iter_mut().flat_map(|duel| &mut duel.weights) {
+        for (row, _) in machines.iter_mut().flat_map(|machine| &mut machine.weights) {
             *row = kept.partition_point(|&earlier| earlier < *row as usize) as u32;
         }
         let cases = data.take(&kept);
         let (labels, classes) = (cases.codes().to_vec(), data.classes().len());
-        Self::new(cases.table().clone(), labels, classes, scales, gamma, duels)
+        Self::new(
+            cases.table().clone(),
+            labels,
+            classes,
+            scales,
+            gamma,
+            machines,
+        )
     }
 
+    /// Joins parts that are already checked.
     pub fn new(
         cases: Table,
         labels: Vec<u32>,
         classes: usize,
         scales: Vec<Option<Scale>>,
         gamma: f64,
-        duels: Vec<Duel>,
+        machines: Vec<Pairwise>,
     ) -> Self {
         Self {
             points: Points::new(&cases, &scales, gamma),
@@ -93,7 +105,7 @@ impl Svm {
             labels,
             scales,
             gamma,
-            duels,
+            machines,
             classes,
         }
     }
@@ -103,10 +115,12 @@ impl Svm {
         (&self.cases, &self.labels)
     }
 
-    pub fn parts(&self) -> (&[Option<Scale>], f64, &[Duel]) {
-        (&self.scales, self.gamma, &self.duels)
+    /// Each column's scale, the kernel's γ, and the machines.
+    pub fn parts(&self) -> (&[Option<Scale>], f64, &[Pairwise]) {
+        (&self.scales, self.gamma, &self.machines)
     }
 
+    /// The class with the most votes for each row.
     pub fn predict(&self, table: &Table) -> Vec<u32> {
         self.winners(table)
             .into_iter()
@@ -114,7 +128,7 @@ impl Svm {
             .collect()
     }
 
-    /// For each row, the class that wins the most duels and how many; the first wins a tie.
+    /// For each row, the class that gets the most votes and how many; the first wins a tie.
     pub fn winners(&self, table: &Table) -> Vec<(u32, usize)> {
         self.with_margins(table, |margins| self.winner(margins))
     }
@@ -124,8 +138,8 @@ impl Svm {
     pub fn probabilities(&self, table: &Table) -> Probabilities {
         let weights = self.with_margins(table, |margins| {
             let mut against = vec![None; self.classes];
-            for (duel, margin) in self.duels.iter().zip(margins) {
-                for (class, sign) in duel.classes.into_iter().zip([-2.0, 2.0]) {
+            for (machine, margin) in self.machines.iter().zip(margins) {
+                for (class, sign) in machine.classes.into_iter().zip([-2.0, 2.0]) {
                     *against[class as usize].get_or_insert(1.0) += (sign * margin).exp();
                 }
             }
@@ -141,7 +155,7 @@ impl Svm {
         Probabilities::from_weights(self.classes, weights.concat())
     }
 
-    /// Gives `answer` each row's margin in each duel.
+    /// Gives `answer` each row's margin in each machine.
     fn with_margins<T: Send>(&self, table: &Table, answer: impl Fn(&[f64]) -> T + Sync) -> Vec<T> {
         let size = (200_000 / self.labels.len().max(1)).max(16);
         in_chunks(table.rows(), size, |rows| {
@@ -151,20 +165,22 @@ impl Svm {
                 self.points.similarities(&queries, query, &mut similarities);
                 let term =
                     |&(case, weight): &(u32, f64)| weight * f64::from(similarities[case as usize]);
-                let margin = |duel: &Duel| duel.bias + duel.weights.iter().map(term).sum::<f64>();
-                answer(&self.duels.iter().map(margin).collect::<Vec<_>>())
+                let margin = |machine: &Pairwise| {
+                    machine.bias + machine.weights.iter().map(term).sum::<f64>()
+                };
+                answer(&self.machines.iter().map(margin).collect::<Vec<_>>())
             };
             (0..queries.len()).map(of_query).collect()
         })
     }
 
     fn winner(&self, margins: &[f64]) -> (u32, usize) {
-        if self.duels.is_empty() {
+        if self.machines.is_empty() {
             return (*self.labels.first().unwrap_or(&0), 0);
         }
         let mut wins = vec![0; self.classes];
-        for (duel, &margin) in self.duels.iter().zip(margins) {
-            wins[duel.classes[usize::from(margin <= 0.0)] as usize] += 1;
+        for (machine, &margin) in self.machines.iter().zip(margins) {
+            wins[machine.classes[usize::from(margin <= 0.0)] as usize] += 1;
         }
         let class = argmax(&wins);
         (class, wins[class as usize])

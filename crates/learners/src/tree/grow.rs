@@ -7,7 +7,7 @@ use super::{EPSILON, MAX_DEPTH, Split, Test, Unknowns};
 use crate::chunks::{partition, sift};
 use crate::counting::{Case, Present, radix_sort};
 
-pub(crate) trait Recipe {
+pub(crate) trait Strategy {
     type Subtree;
 
     /// The cases' classes are positions in `present`, which has at least two.
@@ -24,18 +24,18 @@ pub(crate) trait Recipe {
     ) -> Self::Subtree;
 }
 
-pub(crate) fn grow<R: Recipe>(
-    recipe: &mut R,
+pub(crate) fn grow<R: Strategy>(
+    strategy: &mut R,
     router: &mut Router,
     cases: &mut [Case],
     classes: usize,
 ) -> R::Subtree {
     let classes: Vec<u32> = (0..classes as u32).collect();
-    grow_below(recipe, router, cases, &classes, 0)
+    grow_below(strategy, router, cases, &classes, 0)
 }
 
-fn grow_below<R: Recipe>(
-    recipe: &mut R,
+fn grow_below<R: Strategy>(
+    strategy: &mut R,
     router: &mut Router,
     cases: &mut [Case],
     classes: &[u32],
@@ -43,15 +43,18 @@ fn grow_below<R: Recipe>(
 ) -> R::Subtree {
     let present = Present::narrow(cases, classes);
     let divisible = present.classes.len() > 1 && depth < MAX_DEPTH;
-    let Some(split) = divisible.then(|| recipe.choose(cases, &present)).flatten() else {
-        return recipe.leaf(present);
+    let Some(split) = divisible
+        .then(|| strategy.choose(cases, &present))
+        .flatten()
+    else {
+        return strategy.leaf(present);
     };
     let mut children = Vec::new();
     router.route(&split, cases, |router, branch, cases| {
-        let child = grow_below(recipe, router, cases, &present.classes, depth + 1);
+        let child = grow_below(strategy, router, cases, &present.classes, depth + 1);
         children.push((branch, child));
     });
-    recipe.join(present, split, children)
+    strategy.join(present, split, children)
 }
 
 /// Sends cases down the branches of splits, in place unless some must be spread.

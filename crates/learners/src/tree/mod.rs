@@ -16,6 +16,7 @@ pub const MAX_DEPTH: usize = 500;
 /// Weights closer than this are equal, as in Weka.
 pub const EPSILON: f64 = 1e-6;
 
+/// A leaf or an inner node.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
     /// The weight of the training cases that came here, by class.
@@ -27,6 +28,7 @@ pub struct Node {
 }
 
 impl Node {
+    /// A node without a split.
     pub fn leaf(weights: Vec<f64>) -> Self {
         Self {
             weights,
@@ -35,6 +37,7 @@ impl Node {
         }
     }
 
+    /// The weight of all its cases.
     pub fn weight(&self) -> f64 {
         self.weights.iter().sum()
     }
@@ -49,18 +52,23 @@ pub struct Tree {
     schema: Schema,
 }
 
+/// A place where rows stop, read as a rule.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Leaf {
+    /// Its position among the nodes.
     pub node: usize,
     /// The way from the root, less what later tests make redundant.
     pub conditions: Vec<Condition>,
+    /// The class that it gives.
     pub class: u32,
-    /// The weight of all its cases, and of those of other classes.
+    /// The weight of all its cases.
     pub cases: f64,
+    /// The weight of its cases of other classes.
     pub errors: f64,
 }
 
 impl Tree {
+    /// Checks nodes that come from outside.
     pub fn new(nodes: Vec<Node>, schema: &Schema, classes: usize) -> Result<Self, Malformed> {
         let mut depths = vec![None; nodes.len()];
         *depths.first_mut().ok_or(Malformed::Empty("tree"))? = Some(0);
@@ -105,6 +113,7 @@ impl Tree {
         }
     }
 
+    /// Its nodes, the root first.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -114,6 +123,7 @@ impl Tree {
         self.classes[node]
     }
 
+    /// The number of leaves.
     pub fn leaf_count(&self) -> usize {
         self.nodes
             .iter()
@@ -168,6 +178,7 @@ impl Tree {
         self.leaf(at, conditions)
     }
 
+    /// A node read as a leaf that these conditions lead to.
     pub fn leaf(&self, node: usize, conditions: Vec<Condition>) -> Leaf {
         let (cases, class) = (self.nodes[node].weight(), self.classes[node]);
         Leaf {
@@ -180,7 +191,8 @@ impl Tree {
     }
 }
 
-/// The position of the first value that no later one beats by more than [`EPSILON`].
+/// [`table::argmax`] with Weka's tolerance: a later value wins only by more than [`EPSILON`], so
+/// that the order in which fractional weights were added cannot decide a tie.
 pub fn first_maximum(values: impl Iterator<Item = f64>) -> u32 {
     let (mut best, mut highest) = (0, f64::MIN);
     for (at, value) in (0..).zip(values) {

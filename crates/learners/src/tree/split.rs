@@ -6,11 +6,15 @@ use crate::rules::{Check, Condition};
 /// How a node sends rows to its children.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Split {
+    /// The column's position in the model's schema.
     pub column: usize,
+    /// Where known values go.
     pub test: Test,
+    /// Where unknown values go.
     pub unknowns: Unknowns,
 }
 
+/// How a known value picks its branch.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Test {
     /// Branch 0 for numbers up to the threshold, branch 1 for the others.
@@ -21,10 +25,12 @@ pub enum Test {
     OneOf(Vec<u32>),
 }
 
+/// Where a row goes when its value is unknown.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Unknowns {
     /// Down every branch, in proportion to the training weight there, as in C4.5.
     Spread,
+    /// Down this branch.
     Branch(usize),
 }
 
@@ -49,6 +55,7 @@ impl Split {
         }
     }
 
+    /// The number of branches.
     pub fn branches(&self, schema: &Schema) -> usize {
         match self.test {
             Test::Category => self.categories(schema),

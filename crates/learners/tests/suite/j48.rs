@@ -1,7 +1,7 @@
 //! C4.5 against Weka 3.9.7's J48 at its defaults, grown on the odd rows and tried on the even ones.
 
 use sha2::{Digest, Sha256};
-use table::{Column, Dataset, Kind, Labels, Names};
+use table::{Column, Dataset, Kind, Labels, Names, Table};
 use tutelage_learners::{Body, Learner};
 
 use crate::{halves, shipped};
@@ -66,4 +66,23 @@ fn a_weak_cut_is_made_only_as_of_1993() {
     let data = crate::parsed(&format!("x,class\n{rows}"));
     assert_eq!(tutelage_learners::c45::fit(&data).leaf_count(), 1);
     assert!(tutelage_learners::c45::fit_as_of_1993(&data).leaf_count() > 1);
+}
+
+#[test]
+fn the_unit_of_the_numbers_changes_nothing() {
+    let data = shipped("spambase");
+    let answers = |unit: f64| {
+        let scaled = data.table().columns().map(|column| match column {
+            Column::Numbers(numbers) => Column::Numbers(numbers.iter().map(|x| x * unit).collect()),
+            Column::Codes(_) => column.clone(),
+        });
+        let table = Table::new(data.table().schema().clone(), scaled.collect(), data.rows());
+        let scaled = Dataset::new(table.unwrap(), "class", data.labels().clone()).unwrap();
+        let (train, test) = halves(&scaled);
+        let tree = tutelage_learners::c45::fit(&train);
+        (tree.leaf_count(), tree.predict(test.table()))
+    };
+    for unit in [1e-4, 1e-12, 1e9] {
+        assert!(answers(unit) == answers(1.0), "{unit}");
+    }
 }

@@ -4,6 +4,7 @@
 mod contract;
 mod definitions;
 mod j48;
+mod memorisation;
 mod plain_lid;
 #[path = "../../src/samples.rs"]
 mod samples;

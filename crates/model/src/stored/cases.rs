@@ -7,7 +7,7 @@ use table::{Column, Table, UNKNOWN};
 
 use super::{Frame, each};
 use learners::Malformed;
-use learners::svm::{Duel, Scale, Svm};
+use learners::svm::{Pairwise, Scale, Svm};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -90,7 +90,7 @@ struct StoredDuel {
 impl<'a> StoredSvm<'a> {
     pub fn of(svm: &'a Svm) -> Self {
         let (scales, gamma, duels) = svm.parts();
-        let duel = |duel: &Duel| StoredDuel {
+        let duel = |duel: &Pairwise| StoredDuel {
             classes: duel.classes,
             bias: duel.bias,
             weights: duel.weights.clone(),
@@ -122,7 +122,7 @@ impl<'a> StoredSvm<'a> {
             for &(case, _) in &duel.weights {
                 Malformed::index("case", case as usize, labels.len())?;
             }
-            Ok(Duel {
+            Ok(Pairwise {
                 classes: [frame.class(duel.classes[0])?, frame.class(duel.classes[1])?],
                 bias: duel.bias,
                 weights: duel.weights,
