@@ -22,13 +22,13 @@ pub enum Shipped {
 impl Shipped {
     pub fn load(self) -> Result<Dataset, LabError> {
         let (name, bytes): (&str, &[u8]) = match self {
-            Self::Car => ("car.csv", include_bytes!("../../../data/car.csv")),
-            Self::Credit => ("credit.csv", include_bytes!("../../../data/credit.csv")),
-            Self::Soybean => ("soybean.csv", include_bytes!("../../../data/soybean.csv")),
-            Self::Spambase => ("spambase.csv", include_bytes!("../../../data/spambase.csv")),
+            Self::Car => ("car.csv", include_bytes!("../data/car.csv")),
+            Self::Credit => ("credit.csv", include_bytes!("../data/credit.csv")),
+            Self::Soybean => ("soybean.csv", include_bytes!("../data/soybean.csv")),
+            Self::Spambase => ("spambase.csv", include_bytes!("../data/spambase.csv")),
             Self::BreastCancer => (
                 "breast-cancer.csv",
-                include_bytes!("../../../data/breast-cancer.csv"),
+                include_bytes!("../data/breast-cancer.csv"),
             ),
         };
         Ok(read::from_bytes(name, bytes, &read::ReadOptions::default())?.dataset()?)
