@@ -13,8 +13,8 @@ import pytest
 
 @pytest.fixture
 def follow(binary, root, shell_blocks, tmp_path):
-    def run_page(page, addresses):
-        script = "".join(shell_blocks(page))
+    def run_page(page, addresses, first_block=0):
+        script = "".join(shell_blocks(page)[first_block:])
         for printed, actual in addresses.items():
             script = script.replace(printed, actual)
         (tmp_path / "data").symlink_to(root / "data")
@@ -55,10 +55,7 @@ def test_the_analyst_does_better_than_alone(follow, accuracy, tmp_path):
     assert "<html" in (tmp_path / "report.html").read_text()
 
 
-def test_the_engineer_ships_a_close_copy(follow, accuracy, mlserver, tmp_path):
-    follow("docs/engineer.md", {"127.0.0.1:8081": mlserver.address})
-    assert accuracy("copy.json", "held-out.csv", "--target", "prediction") > 0.85
-    for shipped in ["from-sql.csv", "from-python.csv"]:
-        assert len(pd.read_csv(tmp_path / shipped)) == 1728
-        assert accuracy("copy.json", shipped, "--target", "prediction") == 1
-    assert "safety" in (tmp_path / "copy.svg").read_text()
+def test_the_engineer_copies_a_served_model(follow, accuracy, mlserver):
+    # The Python package's tests run the page's earlier blocks, which need its command.
+    follow("docs/engineer.md", {"127.0.0.1:8081": mlserver.address}, first_block=2)
+    assert accuracy("copy.json", "served.csv", "--target", "prediction") > 0.85

@@ -56,7 +56,7 @@ fn check_members(members: &[Member], settings: &Settings) -> Result<(), JobError
     if let Some(name) = names.first_duplicate() {
         return Err(JobError::RepeatedMember(name.to_owned()));
     }
-    match (settings.min_members.unwrap_or(1), members.len()) {
+    match (settings.min_members.unwrap_or(0), members.len()) {
         (needed, members) if needed > members => {
             Err(JobError::ImpossibleQuorum { needed, members })
         }

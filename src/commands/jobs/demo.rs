@@ -22,7 +22,7 @@ impl Demo {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         let session = jobs::Session::new(Default::default());
         let stage = Stage {
-            program: &std::env::current_exe()?,
+            program: &crate::program()?,
             folder: &self.out,
             session: &session,
             seed: global.seed,
