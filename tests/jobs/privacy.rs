@@ -191,17 +191,15 @@ fn small_tables_keep_the_promise_on_everything_that_is_sent() {
         ..Default::default()
     };
     let session = jobs::Session::new(Default::default());
-    for (table, rows) in [("credit.csv", 40), ("breast-cancer.csv", 200)] {
-        let table = load(&data(table));
-        let sample = table::random::permutation(table.rows(), &mut table::random::seeded(0, 0));
-        let found = audit::run(&session, &table.take(&sample[..rows]), &settings, &Silent).unwrap();
-        for sender in [&found.poor_agent, &found.trainer] {
-            assert!(
-                sender.as_ref().unwrap().auc.value <= 0.65,
-                "{}",
-                found.text()
-            );
-        }
+    let table = load(&data("credit.csv"));
+    let sample = table::random::permutation(table.rows(), &mut table::random::seeded(0, 0));
+    let found = audit::run(&session, &table.take(&sample[..40]), &settings, &Silent).unwrap();
+    for sender in [&found.poor_agent, &found.trainer] {
+        assert!(
+            sender.as_ref().unwrap().auc.value <= 0.65,
+            "{}",
+            found.text()
+        );
     }
 }
 

@@ -182,6 +182,7 @@ type Variant = (&'static str, fn(&mut Settings));
 const VARIANTS: &[Variant] = &[
     ("random examples", |it| it.method = Method::Random),
     ("no search", |it| it.guided.work = 0),
+    ("twice the search", |it| it.guided.work *= 2),
     ("no planning ahead", |it| {
         it.guided.same_learner = f64::INFINITY
     }),

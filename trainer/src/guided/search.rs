@@ -12,8 +12,8 @@ use crate::lesson::mistakes;
 
 /// Variations tried side by side; fixed, so that the result does not depend on the thread count.
 const ABREAST: usize = 4;
-/// Beyond this many trials in a round, even cheap ones gain too little.
-const MAX_TRIALS: usize = 2_000;
+/// The work of a trial however small its tables.
+const LEAST_WORK: usize = 800;
 
 pub struct Search<'a> {
     pub pool: &'a Dataset,
@@ -74,9 +74,9 @@ impl Search<'_> {
             / self
                 .surrogate
                 .work(self.sent.len() + length, self.test)
-                .max(1);
+                .max(LEAST_WORK);
         let mut plan = self.tried(draft)?;
-        for _ in 0..trials.min(MAX_TRIALS) / ABREAST {
+        for _ in 0..trials / ABREAST {
             if plan.loss <= good_enough {
                 break;
             }

@@ -66,9 +66,10 @@ impl Blur {
     }
 
     /// Whether `count` reaches a threshold that lies at random up to `ramp` above the least. A
-    /// fixed threshold would let one row decide what is drawn.
+    /// fixed threshold would let one row decide what is drawn. The chance rises with the square of
+    /// the excess, so that one more row tells as little at the foot of the ramp as further up.
     pub fn is_enough(&self, count: usize, ramp: f64, random: &mut Random) -> bool {
-        count >= self.many + (ramp * random.random::<f64>()) as usize
+        count >= self.many + (ramp * random.random::<f64>().sqrt()) as usize
     }
 
     /// The ramp for categories with these `counts`. It is 0 unless the average row has several
