@@ -32,8 +32,8 @@ fn the_demo_runs_anywhere_and_shows_both_jobs() {
     );
     assert!(output.status.success(), "{stderr}");
     for words in [
-        "Behaviour tables",
-        "== member 5 ==",
+        "A lender",
+        "AUC",
         "the paper's method",
         "probing",
         "guided teaching",
@@ -41,8 +41,12 @@ fn the_demo_runs_anywhere_and_shows_both_jobs() {
         assert!(stdout.contains(words), "{words}");
     }
     assert!(
-        stderr.contains("Round 2") && scratch.read("tutelage-demo/report.html").contains("<svg")
+        stdout.lines().count() + stderr.lines().count() <= 80,
+        "{stdout}"
     );
+    let theories = scratch.read("tutelage-demo/committee-paper.txt");
+    assert!(theories.contains("Behaviour tables") && theories.contains("member 5"));
+    assert!(scratch.read("tutelage-demo/report.html").contains("<svg"));
 }
 
 #[test]
@@ -54,17 +58,15 @@ fn an_interrupted_demo_leaves_no_server_behind() {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let lines = BufReader::new(demo.stderr.take().unwrap()).lines().take(3);
-        let servers: Vec<String> = lines
-            .map(|line| line.unwrap().rsplit(' ').next().unwrap().to_owned())
+        let mut lines = BufReader::new(demo.stderr.take().unwrap()).lines();
+        let first = lines.next().unwrap().unwrap();
+        let words = first.split(' ').map(str::to_owned);
+        let servers: Vec<String> = words
+            .filter(|word| word.starts_with("127.0.0.1:"))
             .collect();
         kill_process(Pid::from_child(&demo), signal).unwrap();
-        assert!(
-            !demo.wait().unwrap().success()
-                && servers
-                    .iter()
-                    .all(|server| server.starts_with("127.0.0.1:"))
-        );
+        demo.wait().unwrap();
+        assert_eq!(servers.len(), 5, "{first}");
         eventually("the servers have gone", || {
             servers
                 .iter()
@@ -121,4 +123,35 @@ fn both_experiments_take_a_users_table_and_write_a_report() {
     }
     let tiny = scratch.write("tiny.csv", "a,class\n1,x\n2,y\n");
     run(&["experiment", "committee", "--data", &tiny]).fails(1, "too few");
+}
+
+#[test]
+fn the_sites_take_turns_and_asking_beats_learning_alone() {
+    let scratch = Scratch::new();
+    let credit = std::fs::read_to_string(data("credit.csv")).unwrap();
+    let site = |(row, line): (usize, &str)| match row {
+        0 => format!("branch,{line}\n"),
+        _ => format!("b{},{line}\n", row % 4),
+    };
+    let table = scratch.write(
+        "sites.csv",
+        credit.lines().enumerate().map(site).collect::<String>(),
+    );
+    let command = [
+        "experiment",
+        "sites",
+        "--data",
+        &table,
+        "--splits",
+        "2",
+        "--json",
+        "--site",
+    ];
+    let study = run(&[&command[..], &["branch"]].concat()).json();
+    let auc = |name: &str| {
+        let measure = measures(&study).find(|measure| measure["name"] == name);
+        number(&measure.unwrap()["figures"][0]["mean"])
+    };
+    assert!(auc("asking") > auc("regression alone") + 2.0, "{study}");
+    run(&[&command[..], &["clinic"]].concat()).fails(1, "no column \"clinic\"");
 }

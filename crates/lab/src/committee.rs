@@ -114,6 +114,7 @@ pub fn run(options: Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study,
     let future_work = Part {
         heading: "The paper's future work".to_owned(),
         note: note(splits),
+        settings: None,
         measures: paper.measures.split_off(first_option),
     };
     let probing = Part::new(

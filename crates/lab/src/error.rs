@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
+/// Why the demo or an experiment stopped.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it all")]
 pub enum LabError {
     #[error("{rows} rows with a class are too few: the experiment needs at least {needed}")]
     TooFewRows { rows: usize, needed: usize },

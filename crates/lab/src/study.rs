@@ -4,8 +4,10 @@ use report::blocks::{Cell, Chart, Grid, Point, Series};
 use report::{Block, Page, Section};
 use serde::Serialize;
 
+/// An experiment's results.
 #[derive(Debug, Serialize)]
 pub struct Study {
+    /// What was compared.
     pub title: String,
     /// The results in plain words.
     pub findings: Vec<String>,
@@ -13,18 +15,28 @@ pub struct Study {
     pub settings: Vec<String>,
     /// What a learning curve spends.
     pub spent_unit: &'static str,
+    /// Its tables.
     pub parts: Vec<Part>,
 }
 
+/// One table of results.
 #[derive(Debug, Serialize)]
 pub struct Part {
+    /// What it is about.
     pub heading: String,
+    /// How to read its figures.
     pub note: String,
+    /// What each column is about, where that differs from the study's settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Vec<String>>,
+    /// Its rows.
     pub measures: Vec<Measure>,
 }
 
+/// One row of results.
 #[derive(Debug, Serialize)]
 pub struct Measure {
+    /// What was measured.
     pub name: String,
     /// For a point on a learning curve, the queries or examples allowed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,9 +51,11 @@ pub struct Measure {
 /// A percentage or a count.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Figure {
+    /// The mean over the runs.
     pub mean: f64,
     /// What follows the ±; the part's note says what it is.
     pub spread: f64,
+    /// What the paper gives.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub published: Option<f64>,
 }
@@ -157,6 +171,7 @@ impl Part {
         Self {
             heading: heading.to_owned(),
             note,
+            settings: None,
             measures,
         }
     }
@@ -208,12 +223,13 @@ impl Study {
         rows
     }
 
-    pub fn header(&self) -> Vec<String> {
-        std::iter::once(String::new())
-            .chain(self.settings.iter().cloned())
-            .collect()
+    /// The headings of a part's columns.
+    pub fn header(&self, part: &Part) -> Vec<String> {
+        let settings = part.settings.as_ref().unwrap_or(&self.settings);
+        [&[String::new()], settings.as_slice()].concat()
     }
 
+    /// The study as a report.
     pub fn page(&self) -> Page {
         let section = |part: &Part| {
             let cells = |row: Vec<String>| {
@@ -226,17 +242,19 @@ impl Study {
                 };
                 row.into_iter().enumerate().map(cell).collect()
             };
-            let grid = Grid::new(self.header(), self.rows(part).into_iter().map(cells));
+            let grid = Grid::new(self.header(part), self.rows(part).into_iter().map(cells));
             Section::new(&part.heading, [Block::text(&part.note), Block::Grid(grid)])
         };
         let mut measures = self.parts.iter().flat_map(|part| &part.measures);
         let has_curves = measures.any(|measure| measure.spent.is_some());
-        let curves = (0..self.settings.len()).flat_map(|setting| {
-            [
-                Block::Subheading(self.settings[setting].clone()),
-                Block::Chart(self.chart(setting)),
-            ]
-        });
+        let curves = (0..self.settings.len())
+            .filter(|_| has_curves)
+            .flat_map(|setting| {
+                [
+                    Block::Subheading(self.settings[setting].clone()),
+                    Block::Chart(self.chart(setting)),
+                ]
+            });
         let curves = Section::new(format!("Accuracy against {}", self.spent_unit), curves);
         Page {
             title: self.title.clone(),

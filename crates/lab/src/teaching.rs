@@ -18,11 +18,13 @@ const GUIDED: &str = "guided";
 const PAPER: &str = "paper's loop";
 const RANDOM: &str = "random";
 
+/// What to teach, and to whom.
 pub struct Options {
     /// A table to use instead of the paper's domains, with its name.
     pub data: Option<(String, Dataset)>,
     /// The teacher for every domain. By default the paper's IB2, and the default learner for `data`.
     pub teacher: Option<Learner>,
+    /// The learner that is taught.
     pub trainee: Learner,
     /// Whether every model decides by the balanced rule, and is scored by balanced accuracy.
     pub balanced: bool,
@@ -30,6 +32,7 @@ pub struct Options {
     pub examples: Vec<usize>,
     /// How many times the cross-validation is repeated.
     pub repeats: usize,
+    /// The source of every random choice.
     pub seed: u64,
 }
 
@@ -197,13 +200,15 @@ const VARIANTS: &[Variant] = &[
     ("real rows", |it| it.real_rows = true),
 ];
 const ABLATION_EXAMPLES: usize = 200;
+/// The shipped tables that the ablation teaches.
+pub(crate) const ABLATION_TABLES: usize = 3;
 
 /// What each part of guided teaching earns, on `splits` folds of `data` or of the shipped tables.
-pub fn ablation(
+pub(crate) fn ablation(
     data: Option<(String, Dataset)>,
     splits: usize,
     seed: u64,
-    progress: &(dyn Fn(usize) + Sync),
+    tick: &(dyn Fn() + Sync),
 ) -> Result<Study, LabError> {
     let options = Options {
         data,
@@ -222,8 +227,7 @@ pub fn ablation(
             ("Soybean".to_owned(), Shipped::Soybean.load()?),
         ],
     };
-    let tick = || progress(tables.len() * splits);
-    let runs = run_all(tables.len(), splits, &tick, |table, split| {
+    let runs = run_all(tables.len(), splits, tick, |table, split| {
         let fold = Fold::new(&tables[table].1, Learner::default(), &options, split)?;
         let defaults = fold.settings(Method::Guided, ABLATION_EXAMPLES);
         let usual = fold.teach(&defaults)?.0;

@@ -11,13 +11,18 @@ use table::random::{Random, permutation, seeded};
 use table::source::Labelling;
 use table::{Labels, Names, Schema, Table, UNKNOWN};
 
-use super::Params;
-use super::consensus::Consensus;
+use super::{consensus, trust};
 use crate::committee::Committee;
 use crate::{AgentError, QUERIES};
 
 /// A probe has a cell for each column, class and member. So many take a few gigabytes to learn from.
 const MOST_CELLS: usize = 50_000_000;
+
+/// In a wide probe, this share of the cells lies anywhere up to `REACH` ranges beyond the own rows.
+const WIDE_CELLS: f64 = 0.5;
+const REACH: f64 = 1.0;
+/// A real row shows where the model will be used, so it counts as this many probes.
+const REAL_ROW_WEIGHT: f64 = 8.0;
 
 /// The probes, and what the members said.
 #[derive(Clone)]
@@ -50,9 +55,9 @@ impl Evidence {
         }
     }
 
-    /// How much each probe counts. A real row shows where the model will be used.
-    pub fn weights(&self, params: &Params) -> Vec<f64> {
-        let mut weights = vec![params.x("real", 8.0); self.real_rows];
+    /// How much each probe counts.
+    pub fn weights(&self) -> Vec<f64> {
+        let mut weights = vec![REAL_ROW_WEIGHT; self.real_rows];
         weights.resize(self.probes.rows(), 1.0);
         weights
     }
@@ -107,18 +112,7 @@ impl Acquisition {
         if queries > most.max(QUERIES) {
             return Err(AgentError::TooManyQueries { queries, most });
         }
-        let summary = if params.x("leak", 0.0) > 0.0 {
-            Summary::fine(
-                own,
-                &Labels {
-                    classes: Names::from_iter(["a"]),
-                    codes: vec![0; own.rows()],
-                },
-                None,
-            )
-        } else {
-            Summary::of_listed(own, &listed(committee))
-        };
+        let summary = Summary::of_listed(own, &listed(committee));
         let mut seen = Seen::default();
         let whole_space = summary.whole_space(queries);
         let is_whole_space = whole_space.is_some();
@@ -130,7 +124,7 @@ impl Acquisition {
             let count = queries.div_ceil(params.rounds.max(1));
             let wide = (count as f64 * params.wide_share) as usize;
             let mut rows = summary.draw_distinct(count - wide, &mut seen, &mut random);
-            let widened = summary.widened(params.x("wcell", 0.5), params.x("reach", 1.0));
+            let widened = summary.widened(WIDE_CELLS, REACH);
             rows.append(&widened.draw_distinct(wide, &mut seen, &mut random));
             rows.take(&permutation(rows.rows(), &mut random))
         });
@@ -169,7 +163,7 @@ impl Acquisition {
         for round in 1..=rounds {
             let drawn = match round {
                 1 => self.first_round.clone(),
-                _ if committee.allowance() == 0 => break,
+                _ if committee.allowance() == 0 || committee.classes.is_empty() => break,
                 _ => {
                     let left = (self.queries + self.real_rows.rows()).saturating_sub(probes.rows());
                     let count = left.div_ceil(rounds + 1 - round);
@@ -216,49 +210,19 @@ impl Acquisition {
         answers: &[Vec<u32>],
         count: usize,
     ) -> Table {
-        let (params, classes) = (&committee.settings.params, committee.classes.clone());
-        let answers: Vec<&[u32]> = answers.iter().map(Vec::as_slice).collect();
-        let beliefs = Consensus::new(
-            &answers,
-            probes.rows(),
-            classes.len(),
-            params.x("aind", 1.0),
-        )
-        .beliefs;
+        let classes = committee.classes.clone();
+        let voters = trust::voters(answers, classes.len());
+        let beliefs = consensus::beliefs(&voters, probes.rows(), classes.len(), 1.0);
         let codes = beliefs.most_probable();
         let is_copy = committee.labels.is_none();
         let steers = |&probe: &usize| !(is_copy && is_test_probe(probe));
         let steering: Vec<usize> = (0..probes.rows()).filter(steers).collect();
-        let sureness =
-            |&probe: &usize| beliefs.row(probe)[codes[probe] as usize].powf(params.x("sure", 2.0));
-        let mut steering = steering;
-        let top = params.x("top", 1.0);
-        if top < 1.0 {
-            steering.sort_by(|&a, &b| {
-                codes[a]
-                    .cmp(&codes[b])
-                    .then(
-                        beliefs.row(b)[codes[b] as usize]
-                            .total_cmp(&beliefs.row(a)[codes[a] as usize]),
-                    )
-                    .then(b.cmp(&a))
-            });
-            steering = steering
-                .chunk_by(|&a, &b| codes[a] == codes[b])
-                .flat_map(|c| c[..((c.len() as f64 * top) as usize).max(15).min(c.len())].to_vec())
-                .collect();
-        }
+        // Members disagree most about probes that are like no real row, so those count less.
+        let sureness = |&probe: &usize| beliefs.row(probe)[codes[probe] as usize].powi(2);
         let weights: Vec<f64> = steering.iter().map(sureness).collect();
         let labels = Labels { classes, codes }.take(&steering);
         let refitted = Summary::fine(&probes.take(&steering), &labels, Some(&weights));
-        let refitted = refitted
-            .with_class_shares(|_| 1.0)
-            .widened(params.x("rw", 0.0), 0.0);
-        let again = (count as f64 * params.x("again", 0.0)) as usize;
-        let mut rows = self
-            .summary
-            .draw_distinct(again, &mut self.seen, &mut self.random);
-        rows.append(&refitted.draw_distinct(count - again, &mut self.seen, &mut self.random));
-        rows
+        let evenly = refitted.with_class_shares(|_| 1.0);
+        evenly.draw_distinct(count, &mut self.seen, &mut self.random)
     }
 }

@@ -3,11 +3,12 @@
 use learners::{Body, SoftTargets};
 use model::Model;
 use table::holdout::HeldOut;
-use table::score::wilson;
+use table::score::{squared_error, wilson};
 use table::{Dataset, Labels, Table, UNKNOWN, argmax};
 
 use super::acquisition::{Evidence, is_test_probe};
-use super::{student, trust};
+use super::student::{self, Examples};
+use super::trust;
 use crate::committee::Committee;
 use crate::{AgentError, Outcome, Settings, Summary};
 
@@ -91,7 +92,7 @@ fn copy(
     learns_from: impl Fn(usize) -> bool,
     settings: &Settings,
 ) -> Body {
-    let (answers, weights) = (pluralities(evidence), evidence.weights(&settings.params));
+    let (answers, weights) = (pluralities(evidence), evidence.weights());
     let kept: Vec<usize> = (0..probes.rows())
         .filter(|&probe| learns_from(probe))
         .collect();
@@ -99,12 +100,12 @@ fn copy(
     for &probe in &kept {
         targets.push_label(answers[probe], weights[probe] as f32);
     }
-    student::distil(
-        &probes.take(&kept),
-        &targets,
+    let rows = probes.take(&kept);
+    let (examples, class) = (
+        Examples { rows, targets },
         super::positive_class(settings, &evidence.classes),
-        settings,
-    )
+    );
+    student::distil(&examples, (&examples, squared_error), class, settings)
 }
 
 /// On how many probes a copy gives the members' answer, and of how many. They are held out from

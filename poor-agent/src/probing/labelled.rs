@@ -3,18 +3,20 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use learners::Binned;
 use learners::tree::Tree;
-use learners::{Binned, SoftTargets};
 use model::Model;
 use rayon::prelude::*;
-use synthetic::private_random;
 use table::holdout::Folds;
+use table::progress::Progress;
 use table::random::seeded;
 use table::{Dataset, Labels, Probabilities, Table, UNKNOWN, argmax};
 
 use super::acquisition::Evidence;
+use super::consensus::Voter;
 use super::surrogate::{self, Surrogate};
 use super::teacher::Teacher;
+use super::transfer::Transfer;
 use super::{student, trust};
 use crate::alone::OwnModel;
 use crate::committee::Committee;
@@ -24,8 +26,8 @@ use crate::{AgentError, Behaviour, Outcome, Settings, Summary};
 const FOLDS: usize = 5;
 /// One fold of this many cases gives a close enough estimate by itself.
 const ENOUGH_TEST_CASES: usize = 400;
-/// The own classes count as much as the teacher's opinion once there are this many.
-const CASES_WORTH_A_TEACHER: f64 = 2_000.0;
+/// A fold's student learns from this share of the synthetic rows, which is quicker and errs low.
+const FOLD_SHARE: f64 = 0.4;
 
 pub fn learn(
     mut committee: Committee,
@@ -115,8 +117,9 @@ struct Learning<'a> {
     evidence: &'a Evidence,
     /// The probes as they were sent.
     probes: Binned,
-    /// By member: a tree of its answers, and its log-odds of being useful before any own case.
-    members: Vec<(Tree, f64)>,
+    /// Each member's answers and weight, and a tree that is fitted to those answers.
+    voters: Vec<Voter<'a>>,
+    trees: Vec<Tree>,
     /// The members that all the own cases support, and their surrogate. A fold reuses it only if
     /// its own training cases support the very same members.
     trusted: Vec<bool>,
@@ -125,48 +128,46 @@ struct Learning<'a> {
 
 impl<'a> Learning<'a> {
     fn new(site: &'a Site, evidence: &'a Evidence) -> Self {
-        let (classes, params) = (evidence.classes.len(), &site.settings.params);
+        let classes = evidence.classes.len();
         let probes = Binned::new(&evidence.probes.select(|column| site.sent[column]));
-        let answers: Vec<&[u32]> = evidence.answers.iter().map(Vec::as_slice).collect();
-        let trees = answers
-            .par_iter()
-            .map(|answers| surrogate::of_member(&probes, answers, classes));
-        let members = trees.zip(trust::prior_odds(&answers, classes)).collect();
+        let tree = |answers: &Vec<u32>| surrogate::of_member(&probes, answers, classes);
+        let trees = evidence.answers.par_iter().map(tree).collect();
         let mut learning = Self {
             site,
             evidence,
             probes,
-            members,
+            voters: trust::voters(&evidence.answers, classes),
+            trees,
             trusted: Vec::new(),
             surrogate: None,
         };
         learning.trusted = learning.trusted_by(&site.cases);
-        learning.surrogate = Surrogate::fit(
-            evidence,
-            &learning.probes,
-            &evidence.weights(params),
-            &learning.trusted,
-            params,
-        );
+        learning.surrogate = learning.surrogate_of(&learning.trusted, &evidence.weights());
         learning
+    }
+
+    fn surrogate_of(&self, trusted: &[bool], weights: &[f64]) -> Option<Surrogate> {
+        let (classes, params) = (self.evidence.classes.len(), &self.site.settings.params);
+        Surrogate::fit(
+            (&self.voters, trusted),
+            (&self.probes, weights),
+            classes,
+            params,
+        )
     }
 
     /// What a member would say about some own rows.
     fn answers_of(&self, member: usize, rows: &Table) -> Vec<u32> {
-        self.members[member]
-            .0
-            .predict(&rows.select(|column| self.site.sent[column]))
+        self.trees[member].predict(&rows.select(|column| self.site.sent[column]))
     }
 
     fn trusted_by(&self, cases: &Dataset) -> Vec<bool> {
-        let params = &self.site.settings.params;
-        let is_trusted = |(member, (_, prior_odds)): (usize, &(Tree, f64))| {
+        let is_trusted = |(member, voter): (usize, &Voter)| {
             let answers = self.answers_of(member, cases.table());
-            let odds =
-                prior_odds + trust::log_score(&answers, cases.codes(), cases.classes().len());
-            odds > params.x("cut", 0.0) || !params.screen_members
+            let evidence = trust::log_score(&answers, cases.codes(), cases.classes().len());
+            trust::prior_odds(voter) + evidence > 0.0 || !self.site.settings.params.screen_members
         };
-        self.members.iter().enumerate().map(is_trusted).collect()
+        self.voters.iter().enumerate().map(is_trusted).collect()
     }
 
     /// The model from these cases, and the teacher's model of them alone. Any `hidden` row that
@@ -178,8 +179,8 @@ impl<'a> Learning<'a> {
     ) -> Result<(Model, OwnModel), AgentError> {
         let (site, evidence, settings) = (self.site, self.evidence, self.site.settings);
         let params = &settings.params;
-        let mut weights = evidence.weights(params);
-        let is_fold = hidden.is_some();
+        let mut weights = evidence.weights();
+        let share = if hidden.is_some() { FOLD_SHARE } else { 1.0 };
         let hidden = hidden.filter(|_| evidence.real_rows > 0);
         if let Some(hidden) = hidden {
             let keys: HashSet<_> = (0..hidden.rows()).map(|row| hidden.row_key(row)).collect();
@@ -191,13 +192,7 @@ impl<'a> Learning<'a> {
         let trusted = self.trusted_by(cases);
         let surrogate = match trusted == self.trusted && hidden.is_none() {
             true => Cow::Borrowed(&self.surrogate),
-            false => Cow::Owned(Surrogate::fit(
-                evidence,
-                &self.probes,
-                &weights,
-                &trusted,
-                params,
-            )),
+            false => Cow::Owned(self.surrogate_of(&trusted, &weights)),
         };
         let shares = surrogate.iter().flat_map(|surrogate| &surrogate.shares);
         let balanced_share = shares
@@ -213,59 +208,22 @@ impl<'a> Learning<'a> {
             params,
         );
 
-        let mut real = cases.table().clone();
-        real.append(&site.unlabelled);
-        let mut random = private_random(cases.table(), settings.seed, 1);
-        let budget = (params.x("srows", 1500.0) * cases.classes().len() as f64)
-            .min(params.x("smax", 7000.0))
-            * if is_fold { params.x("fold", 0.4) } else { 1.0 };
-        let local = (budget * params.x("lshare", 0.3)) as usize;
-        let mut picked = table::random::permutation(evidence.probes.rows(), &mut random);
-        picked.sort_by_key(|&probe| probe >= evidence.real_rows);
-        picked.truncate(budget as usize - local);
-        let mut rows = real.clone();
-        rows.append(&evidence.probes.take(&picked));
-        let like_own = if params.x("fine", 1.0) > 0.0 {
-            synthetic::Summary::fine(cases.table(), cases.labels(), None)
-        } else {
-            synthetic::Summary::by_class(cases.table(), cases.labels())
-        };
-        rows.append(
-            &like_own
-                .widened(params.x("lwide", 0.0), 0.0)
-                .draw(local, &mut random),
-        );
-        let weights: Vec<f64> = picked.iter().map(|&probe| weights[probe]).collect();
-        let synthetic_weight = weights.iter().sum::<f64>() + local as f64 * params.x("lw", 1.0);
-        let real_weight = (params.x("ow", 0.1) * synthetic_weight / real.rows() as f64).max(2.0);
-        let weights = std::iter::repeat_n(real_weight, real.rows())
-            .chain(weights)
-            .chain(std::iter::repeat(params.x("lw", 1.0)));
-        let beliefs = teacher.probabilities(&rows);
+        let taught = (0..weights.len()).filter(|&probe| weights[probe] > 0.0);
+        let probes = evidence.probes.take(&Vec::from_iter(taught));
+        let transfer = Transfer::new(&teacher, cases, &site.unlabelled, &probes, share, settings);
         let rarest = || argmax(cases.labels().counts().into_iter().map(std::cmp::Reverse));
         let class = super::positive_class(settings, cases.classes()).unwrap_or_else(rarest);
-        let body = student::distil(
-            &rows,
-            &targets(&beliefs, cases.codes(), weights),
-            Some(class),
-            settings,
-        );
-
-        let truth = beliefs
-            .iter()
-            .take(real.rows())
-            .flatten()
-            .copied()
-            .collect();
-        let truth = Probabilities::new(beliefs.classes(), truth);
-        let model = super::finished(Model::new(body, cases), &real, &truth, settings)?;
+        let judge = (&transfer.validation, student::log_loss as student::Loss);
+        let body = student::distil(&transfer.training, judge, Some(class), settings);
+        let model = Model::new(body, cases);
+        let model = super::finished(model, &transfer.own_rows, &transfer.own_beliefs, settings)?;
         Ok((model, teacher.own))
     }
 
     /// What this way of learning, and learning alone, say about held-out own cases.
     fn cross_validate(
         &self,
-        progress: &dyn table::progress::Progress,
+        progress: &dyn Progress,
     ) -> Result<Option<(Predictions, Predictions)>, AgentError> {
         let cases = &self.site.cases;
         let folds = Folds::new(cases, FOLDS, &mut seeded(self.site.settings.seed, 1));
@@ -287,25 +245,6 @@ impl<'a> Learning<'a> {
     }
 }
 
-/// The teacher's beliefs at the given weights. The first rows are the own cases, whose true
-/// `classes` count for more the more of them there are.
-fn targets(
-    beliefs: &Probabilities,
-    classes: &[u32],
-    weights: impl Iterator<Item = f64>,
-) -> SoftTargets {
-    let trust = classes.len() as f64 / (classes.len() as f64 + CASES_WORTH_A_TEACHER);
-    let mut targets = SoftTargets::new(beliefs.classes());
-    for (row, (belief, weight)) in beliefs.iter().zip(weights).enumerate() {
-        let target = |(class, &p): (u32, &f64)| match classes.get(row) {
-            Some(&actual) => (1.0 - trust) * p + trust * f64::from(class == actual),
-            None => p,
-        };
-        targets.push((0..).zip(belief).map(|each| (weight * target(each)) as f32));
-    }
-    targets
-}
-
 /// Uncertainty sampling: the `count` rows whose most probable class is least sure.
 fn most_doubtful(probabilities: &Probabilities, count: usize) -> Vec<usize> {
     let sureness = |row: usize| probabilities.row(row).iter().copied().fold(0.0, f64::max);
@@ -318,16 +257,6 @@ fn most_doubtful(probabilities: &Probabilities, count: usize) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn two_thousand_cases_count_as_much_as_the_teacher() {
-        let beliefs = Probabilities::new(2, [0.5, 0.5].repeat(2_001));
-        let targets = targets(&beliefs, &[1; 2_000], std::iter::repeat(4.0));
-        assert_eq!(
-            (targets.row(0), targets.row(2_000)),
-            (&[1.0, 3.0][..], &[2.0, 2.0][..])
-        );
-    }
 
     #[test]
     fn the_rows_nearest_to_even_odds_come_first() {

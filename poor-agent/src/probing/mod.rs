@@ -4,7 +4,7 @@
 //! 2. [`trust`] leaves out members that know nothing about the own rows.
 //! 3. [`consensus`] turns the others' labels into beliefs, and [`surrogate`] fits a model to those.
 //! 4. [`teacher`] calibrates that model on the own cases, and weighs it against a model of them.
-//! 5. [`student`] distils the teacher into the model that the user keeps.
+//! 5. [`student`] distils the teacher into the model that the user keeps, on a [`transfer`] set.
 
 mod acquisition;
 mod consensus;
@@ -15,6 +15,7 @@ pub(crate) mod stacking;
 mod student;
 mod surrogate;
 mod teacher;
+mod transfer;
 mod trust;
 
 use model::{DecisionRule, Model};

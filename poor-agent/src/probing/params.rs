@@ -1,35 +1,37 @@
 //! The constants of probing. The ablation experiment shows what each earns.
 
 /// The constants of probing.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Params {
     /// The rounds of synthetic questions. Each after the first follows the answers so far.
     pub rounds: usize,
     /// The share of the first round that reaches beyond the own rows' ranges.
     pub wide_share: f64,
-    /// Whether members are asked for balanced labels rather than usual ones.
+    /// Whether members may be asked for balanced labels.
     pub balanced_labels: bool,
     /// Whether members that know nothing about the own rows are left out.
     pub screen_members: bool,
-    /// How many independent, reliable members a committee counts as.
-    pub independent: f64,
-    /// Whether a model of the own cases has a say beside the committee.
-    pub own_model: bool,
+    /// The power to which the committee's beliefs are raised, which favours the majority.
+    pub sharpness: f64,
+    /// The regression's share in the committee's surrogate; boosted trees have the rest.
+    pub linear_share: f64,
+    /// Before the own cases are heard: the standard deviation of the true log-odds between rows.
+    /// The default goes with an AUC of about 0.83.
+    pub risk_spread: f64,
+    /// Before the own cases are heard: the weight of their own model beside the committee.
+    pub own_weight: f64,
     /// Whether the own cases calibrate the risk and weigh the two, or only the priors do.
     pub calibrate: bool,
-    /// The synthetic rows, drawn class by class like the own cases, that the student also learns
-    /// from. They are never sent.
-    pub local_rows: usize,
+    /// The synthetic rows that the student learns from, for each class.
+    pub student_rows: usize,
+    /// The share of those that are drawn like the own cases, class by class, and never sent.
+    pub local_share: f64,
+    /// A tree's leaf must remove this share of the squared error.
+    pub leaf_cost: f32,
+    /// A line of whole-number points must remove this share of the log loss that could be removed.
+    pub line_cost: f64,
     /// A smaller model wins if it loses at most this share of what the best one explains.
     pub tolerance: f64,
-    /// Research knobs.
-    pub x: std::collections::BTreeMap<String, f64>,
-}
-
-impl Params {
-    pub(crate) fn x(&self, name: &str, usual: f64) -> f64 {
-        self.x.get(name).copied().unwrap_or(usual)
-    }
 }
 
 impl Default for Params {
@@ -39,12 +41,16 @@ impl Default for Params {
             wide_share: 0.1,
             balanced_labels: true,
             screen_members: true,
-            independent: 2.0,
-            own_model: true,
+            sharpness: 2.0,
+            linear_share: 0.4,
+            risk_spread: 1.4,
+            own_weight: 0.15,
             calibrate: true,
-            local_rows: 1_500,
-            tolerance: 0.01,
-            x: Default::default(),
+            student_rows: 1_500,
+            local_share: 0.3,
+            leaf_cost: 0.0002,
+            line_cost: 0.001,
+            tolerance: 0.03,
         }
     }
 }

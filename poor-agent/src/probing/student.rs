@@ -9,109 +9,141 @@ use table::{Probabilities, Table};
 use super::surrogate::boosting;
 use crate::{Settings, Student};
 
-/// A readable model, its leaves or lines, and its squared error on the targets.
+/// The ridge penalty of a scorecard of many classes, as a share of the targets' weight.
+const PENALTY: f32 = 5e-5;
+
+/// Rows, and what a student should say about them.
+pub struct Examples {
+    pub rows: Table,
+    pub targets: SoftTargets,
+}
+
+/// A proper score: the loss of giving these probabilities to a row of this class.
+pub type Loss = fn(&[f64], u32) -> f64;
+
+/// Unlike the squared error, it tells a risk of 1% from one of 5%.
+pub fn log_loss(probabilities: &[f64], class: u32) -> f64 {
+    const LEAST: f64 = 1e-3;
+    -probabilities[class as usize].max(LEAST).ln()
+}
+
+/// A readable model, its leaves or lines, and its loss.
 struct Candidate<T> {
     body: T,
     rules: usize,
-    error: f64,
+    loss: f64,
 }
 
-/// The model of the kind that `settings` ask for. A point score counts the risk of `class`.
+/// The model of the kind that `settings` ask for. If they leave that open, the candidates are
+/// judged by their `loss` on `validation`. A point score counts the risk of `class`.
 pub fn distil(
-    rows: &Table,
-    targets: &SoftTargets,
+    training: &Examples,
+    (validation, loss): (&Examples, Loss),
     class: Option<u32>,
     settings: &Settings,
 ) -> Body {
-    let (params, binned) = (&settings.params, Binned::new(rows));
-    let weight = targets.weight().max(f32::MIN_POSITIVE);
-    let shares = targets.class_weights().into_iter().map(f64::from);
-    let shares = Probabilities::from_weights(targets.classes(), shares.collect());
-    let without_model = squared_error(std::iter::repeat(shares.row(0)), targets);
-    let candidate = |body: Body, rules| Candidate {
-        error: squared_error(body.probabilities(rows, targets.classes()).iter(), targets),
-        body,
-        rules,
-    };
+    let Examples { rows, targets } = training;
     let tree = || {
         let params = distilled::Params {
             max_leaves: settings.max_rules,
-            leaf_cost: params.x("leafcost", 0.0005) as _,
+            leaf_cost: settings.params.leaf_cost,
         };
-        let tree = distilled::fit(&binned, targets, &params);
-        let leaves = tree.leaf_count();
-        vec![candidate(Body::Tree(tree), leaves)]
+        let tree = distilled::fit(&Binned::new(rows), targets, &params);
+        (tree.leaf_count(), Body::Tree(tree))
     };
-    let scorecards = || {
-        if targets.classes() == 2 {
-            let params = points::Params {
-                max_lines: settings.max_rules,
-                max_points: params.x("pts", 9.0) as u8,
-                line_cost: params.x("linecost", 0.002) * without_model
-                    / (4.0 * shares.row(0)[0] * shares.row(0)[1]).max(1e-6),
-                class,
-                ..Default::default()
-            };
-            let score = PointScore::fit_soft(rows, targets, &params);
-            let lines = score.lines.len();
-            return vec![candidate(Body::Points(score), lines)];
-        }
-        let params = scorecard::Params {
-            penalty: params.x("spen", 0.00005) as f32 * weight,
-            max_lines: settings.max_rules,
-        };
-        let scorecard = Scorecard::fit_soft(rows, targets, &params);
-        let lines = scorecard.terms.len();
-        vec![candidate(Body::Scorecard(scorecard), lines)]
-    };
-    let boosted = || {
-        Body::Boosted(Boosted::fit_binned(
-            &binned,
-            targets,
-            &boosting(targets.classes(), params),
-            0,
-        ))
-    };
-    let candidates = match settings.student {
-        Student::Boosted => Vec::new(),
-        Student::Tree => tree(),
-        Student::Scorecard => scorecards(),
+    let scorecard = || scorecard(training, class, settings);
+    match settings.student {
+        Student::Boosted => Body::Boosted(Boosted::fit_soft(rows, targets, &boosting(targets), 0)),
+        Student::Tree => tree().1,
+        Student::Scorecard => scorecard().1,
         Student::Auto => {
-            let (mut scorecards, tree): (Vec<_>, _) = rayon::join(scorecards, tree);
-            scorecards.extend(tree);
-            scorecards
+            let judged = |(rules, body): (usize, Body)| {
+                let answers = body.probabilities(&validation.rows, targets.classes());
+                let loss = expected(loss, answers.iter(), &validation.targets);
+                Candidate { body, rules, loss }
+            };
+            let (scorecard, tree) = rayon::join(|| judged(scorecard()), || judged(tree()));
+            let without_model = without_model(loss, &validation.targets);
+            smaller_if_good(scorecard, tree, without_model, settings.params.tolerance)
         }
-    };
-    smallest_good(candidates, without_model, params.tolerance).unwrap_or_else(boosted)
+    }
 }
 
-/// The candidate with the fewest rules among those that lose at most `tolerance` of what the best
-/// one explains. The first wins a tie.
-fn smallest_good<T>(
-    candidates: Vec<Candidate<T>>,
+/// Whole-number points for two classes, and otherwise a multinomial regression; with its lines.
+fn scorecard(training: &Examples, class: Option<u32>, settings: &Settings) -> (usize, Body) {
+    let Examples { rows, targets } = training;
+    if targets.classes() == 2 {
+        let own = targets_as_probabilities(targets);
+        let removable = without_model(log_loss, targets) - expected(log_loss, own.iter(), targets);
+        let params = points::Params {
+            max_lines: settings.max_rules,
+            line_cost: settings.params.line_cost * removable.max(0.0),
+            class,
+            ..Default::default()
+        };
+        let score = PointScore::fit_soft(rows, targets, &params);
+        return (score.lines.len(), Body::Points(score));
+    }
+    let params = scorecard::Params {
+        penalty: PENALTY * targets.weight(),
+        max_lines: settings.max_rules,
+    };
+    let scorecard = Scorecard::fit_soft(rows, targets, &params);
+    (scorecard.terms.len(), Body::Scorecard(scorecard))
+}
+
+/// The candidate with fewer rules, unless it loses more than `tolerance` of what the other
+/// explains. The first counts as the smaller in a tie.
+fn smaller_if_good<T>(
+    first: Candidate<T>,
+    second: Candidate<T>,
     without_model: f64,
     tolerance: f64,
-) -> Option<T> {
-    let best = candidates
-        .iter()
-        .map(|it| it.error)
-        .fold(f64::MAX, f64::min);
-    let allowed = best + tolerance * (without_model - best).max(0.0);
-    let good = candidates.into_iter().filter(|it| it.error <= allowed);
-    good.min_by_key(|it| it.rules).map(|it| it.body)
+) -> T {
+    let (smaller, larger) = match first.rules <= second.rules {
+        true => (first, second),
+        false => (second, first),
+    };
+    let allowed = larger.loss + tolerance * (without_model - larger.loss).max(0.0);
+    if smaller.loss <= allowed {
+        smaller.body
+    } else {
+        larger.body
+    }
 }
 
-/// The Brier score against soft targets, summed with their weights.
-fn squared_error<'a>(answers: impl Iterator<Item = &'a [f64]>, targets: &SoftTargets) -> f64 {
-    let of_row = |(row, answer): (usize, &[f64])| {
-        let weights = targets.row(row).iter().map(|&weight| f64::from(weight));
-        let total = weights.clone().sum::<f64>().max(f64::MIN_POSITIVE);
-        let errors = weights
-            .zip(answer)
-            .map(|(weight, p)| (weight / total - p).powi(2));
-        total * errors.sum::<f64>()
+/// The loss of one answer for each row, summed over the targets' weights.
+fn expected<'a>(
+    loss: Loss,
+    answers: impl Iterator<Item = &'a [f64]>,
+    targets: &SoftTargets,
+) -> f64 {
+    // Skipping the classes of next to no weight keeps this linear in the classes.
+    const NEGLIGIBLE: f32 = 1e-4;
+    let of_row = |(row, answer): (usize, &[f64])| -> f64 {
+        let likely = (0..)
+            .zip(targets.row(row))
+            .filter(|(_, weight)| **weight > NEGLIGIBLE);
+        likely
+            .map(|(class, &weight)| f64::from(weight) * loss(answer, class))
+            .sum()
     };
     (0..targets.rows()).zip(answers).map(of_row).sum()
+}
+
+/// The loss of giving every row the classes' shares.
+fn without_model(loss: Loss, targets: &SoftTargets) -> f64 {
+    let weights = targets.class_weights().into_iter().map(f64::from);
+    let shares = Probabilities::from_weights(targets.classes(), weights.collect());
+    expected(loss, std::iter::repeat(shares.row(0)), targets)
+}
+
+fn targets_as_probabilities(targets: &SoftTargets) -> Probabilities {
+    let weights = (0..targets.rows()).flat_map(|row| targets.row(row));
+    Probabilities::from_weights(
+        targets.classes(),
+        weights.map(|&it| f64::from(it)).collect(),
+    )
 }
 
 #[cfg(test)]
@@ -119,28 +151,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_smallest_model_within_the_tolerance_wins() {
-        // The best explains 100, so a tolerance of 2% allows an error of 12.
-        let path = [(3, 40.0), (9, 11.5), (20, 10.5), (60, 10.0)];
-        let candidates = || {
-            path.map(|(rules, error)| Candidate {
-                body: rules,
-                rules,
-                error,
-            })
-            .into()
+    fn the_smaller_model_wins_within_the_tolerance() {
+        // The larger explains 100, so a tolerance of 2% allows a loss of 12.
+        let candidate = |rules, loss| Candidate {
+            body: rules,
+            rules,
+            loss,
         };
-        assert_eq!(smallest_good(candidates(), 110.0, 0.02), Some(9));
-        assert_eq!(smallest_good(candidates(), 110.0, 0.0), Some(60));
+        let winner =
+            |tolerance| smaller_if_good(candidate(60, 10.0), candidate(9, 11.5), 110.0, tolerance);
+        assert_eq!((winner(0.02), winner(0.01)), (9, 60));
     }
 
     #[test]
-    fn the_squared_error_counts_each_row_by_its_weight() {
+    fn a_loss_counts_each_class_by_its_weight() {
         let mut targets = SoftTargets::new(2);
         targets.push([3.0, 1.0]);
-        assert_eq!(
-            squared_error([[0.25, 0.75].as_slice()].into_iter(), &targets),
-            2.0
-        );
+        let by_hand = -3.0 * 0.75_f64.ln() - 0.25_f64.ln();
+        assert!((without_model(log_loss, &targets) - by_hand).abs() < 1e-12);
     }
 }

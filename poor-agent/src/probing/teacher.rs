@@ -8,6 +8,10 @@ use super::stacking::{Expert, Prior, Stack, deviation};
 use super::surrogate::Surrogate;
 use crate::alone::{INTERCEPT_SPREAD, OwnModel};
 
+/// The standard deviations of the logarithms of the two weights, before the own cases are heard.
+const COMMITTEE_DOUBT: f64 = 0.5;
+const OWN_DOUBT: f64 = 0.8;
+
 /// The committee's surrogate and the own model, stacked.
 pub struct Teacher<'a> {
     pub own: OwnModel,
@@ -29,40 +33,31 @@ impl<'a> Teacher<'a> {
         let stack = |surrogate: &'a Surrogate| {
             let scores = surrogate.scores(&own.cases.table().select(|column| sent[column]));
             // Labels do not show how steeply the risk rises, so the prior is on its spread.
-            let spread = deviation(&scores, own.log_shares.len()).max(params.x("floor", 1.0));
-            let committee = Prior {
-                median: params.x("b", 1.4) / spread,
-                spread: params.x("bs", 0.5),
-            };
-            let beside = Prior {
-                median: if params.own_model {
-                    params.x("g", 0.2)
-                } else {
-                    1e-9
+            let spread = deviation(&scores, own.log_shares.len()).max(1.0);
+            let expert = |scores, median: f64, spread| Expert {
+                scores,
+                prior: Prior {
+                    median: median.max(1e-9),
+                    spread,
                 },
-                spread: params.x("gs", 0.7),
             };
-            let experts = [(&scores, committee), (&own.held_out_scores, beside)];
-            let experts = experts.map(|(scores, prior)| Expert { scores, prior });
-            let intercepts: Vec<f64> = own
-                .log_shares
-                .iter()
-                .map(|log| params.x("a", 1.0) * balanced_share * log)
-                .collect();
+            let experts = [
+                expert(&scores, params.risk_spread / spread, COMMITTEE_DOUBT),
+                expert(&own.held_out_scores, params.own_weight, OWN_DOUBT),
+            ];
+            let intercepts = own.log_shares.iter().map(|log| balanced_share * log);
             let truth = if params.calibrate {
                 own.cases.codes()
             } else {
                 &[]
             };
-            (
-                surrogate,
-                Stack::fit(
-                    &experts,
-                    truth,
-                    &intercepts,
-                    params.x("as", INTERCEPT_SPREAD),
-                ),
-            )
+            let stack = Stack::fit(
+                &experts,
+                truth,
+                &Vec::from_iter(intercepts),
+                INTERCEPT_SPREAD,
+            );
+            (surrogate, stack)
         };
         Self {
             committee: surrogate.map(stack),

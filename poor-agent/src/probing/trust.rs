@@ -5,15 +5,18 @@
 
 use table::UNKNOWN;
 
-use super::consensus::{Annotator, frequencies};
+use super::consensus::{Voter, frequencies};
 
-/// The competence that a useful member is taken to have. It is modest, as on a noisy outcome.
+/// A useful member is taken to know this share of its answers and guess the rest, which is modest,
+/// as on a noisy outcome.
 const USEFUL_COMPETENCE: f64 = 0.35;
 /// Agreement at which a member is as likely useful as not, and the log-odds for each unit above.
 const EVEN_AGREEMENT: f64 = 0.4;
 const ODDS_PER_AGREEMENT: f64 = 12.0;
-/// Agreement alone never gives longer log-odds than this, for or against.
+/// Agreement alone never gives longer log-odds than this.
 const LONGEST_ODDS: f64 = 3.0;
+/// A member that agrees with nobody keeps this much of a vote, since it may know what they do not.
+const LEAST_WEIGHT: f64 = 0.2;
 /// Each member is compared with this many others, which keeps the work linear in members.
 const PEERS: usize = 8;
 
@@ -43,38 +46,60 @@ fn overlap(first: &[u32], second: &[u32], classes: usize) -> (f64, f64, f64) {
     (observed, sum(|a, b| a * b), sum(f64::min))
 }
 
-/// Each member's log-odds of being useful, from its agreement with the two most like it. A member
+/// Each member with its answers, weighted by its agreement with the two members most like it. One
 /// that stands alone gets the benefit of the doubt.
-pub fn prior_odds(answers: &[&[u32]], classes: usize) -> Vec<f64> {
-    let of_member = |member: usize| {
-        let others = (1..answers.len()).map(|step| answers[(member + step) % answers.len()]);
+pub fn voters(answers: &[Vec<u32>], classes: usize) -> Vec<Voter<'_>> {
+    let voter = |member: usize| {
+        let others = (1..answers.len()).map(|step| &answers[(member + step) % answers.len()]);
         let others = others.filter(|other| !other.is_empty()).take(PEERS);
-        let with_other = |other| agreement(answers[member], other, classes);
+        let with_other = |other: &Vec<u32>| agreement(&answers[member], other, classes);
         let mut agreements: Vec<f64> = others.map(with_other).collect();
         agreements.sort_unstable_by(|a, b| b.total_cmp(a));
-        agreements.truncate(2);
-        if agreements.is_empty() {
-            return LONGEST_ODDS / 2.0;
+        let agreement = match agreements[..] {
+            _ if answers[member].is_empty() => {
+                return Voter {
+                    answers: &[],
+                    weight: 0.0,
+                };
+            }
+            [] => EVEN_AGREEMENT + LONGEST_ODDS / ODDS_PER_AGREEMENT / 2.0,
+            [only] => only,
+            [first, second, ..] => (first + second) / 2.0,
+        };
+        Voter {
+            answers: &answers[member],
+            weight: agreement.max(LEAST_WEIGHT),
         }
-        let mean = agreements.iter().sum::<f64>() / agreements.len() as f64;
-        (ODDS_PER_AGREEMENT * (mean - EVEN_AGREEMENT)).clamp(-LONGEST_ODDS, LONGEST_ODDS)
     };
-    (0..answers.len()).map(of_member).collect()
+    (0..answers.len()).map(voter).collect()
+}
+
+/// A member's log-odds of being useful, from its agreement alone.
+pub fn prior_odds(voter: &Voter) -> f64 {
+    (ODDS_PER_AGREEMENT * (voter.weight - EVEN_AGREEMENT)).min(LONGEST_ODDS)
 }
 
 /// The log of the Bayes factor: how much better the true classes are foretold by taking these
 /// answers as a useful member's than by the classes' shares alone.
 pub fn log_score(answers: &[u32], truth: &[u32], classes: usize) -> f64 {
-    let member = Annotator::assumed(answers, classes, USEFUL_COMPETENCE);
+    let guesses = frequencies(answers, classes);
+    let likelihood = |answer: usize, class: usize| {
+        let knows = if guesses[class] > 0.0 {
+            USEFUL_COMPETENCE
+        } else {
+            0.0
+        };
+        knows * f64::from(answer == class) + (1.0 - knows) * guesses[answer]
+    };
     let shares = frequencies(truth, classes);
     let overall = |answer: usize| -> f64 {
         let by_class = shares.iter().enumerate();
-        (by_class.map(|(class, share)| share * member.likelihood(answer, class))).sum()
+        (by_class.map(|(class, share)| share * likelihood(answer, class))).sum()
     };
     let overall: Vec<f64> = (0..classes).map(overall).collect();
     let answered = answers.iter().zip(truth).filter(|(a, _)| **a != UNKNOWN);
     let gain = |(&answer, &class): (&u32, &u32)| {
-        (member.likelihood(answer as usize, class as usize) / overall[answer as usize]).ln()
+        (likelihood(answer as usize, class as usize) / overall[answer as usize]).ln()
     };
     answered.map(gain).sum()
 }
@@ -92,6 +117,13 @@ mod tests {
     fn a_stricter_member_that_ranks_alike_agrees_fully() {
         assert_eq!(agreement(&[0, 0, 1, 1], &[0, 0, 0, 1], 2), 1.0);
         assert_eq!(agreement(&[0, 0, 1, 1], &[0, 1, 0, 1], 2), 0.0);
+    }
+
+    #[test]
+    fn a_member_that_agrees_with_nobody_has_the_least_weight() {
+        let answers = [[0, 0, 1, 1], [0, 0, 1, 1], [0, 1, 0, 1]].map(Vec::from);
+        let weights = voters(&answers, 2).into_iter().map(|voter| voter.weight);
+        assert_eq!(Vec::from_iter(weights), [0.5, 0.5, LEAST_WEIGHT]);
     }
 
     #[test]

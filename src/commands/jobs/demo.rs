@@ -1,13 +1,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lab::demo::{CommitteeAct, Scored, Stage, TeachingAct};
+use lab::demo::{Committee, Risk, Scored, Teaching};
 use serde_json::{Value, json};
-use table::progress::{Cancelled, Event, Progress};
 
-use super::committee_text;
 use crate::commands::Global;
-use crate::terminal::{self, grid};
+use crate::terminal::{self, Progress, grid};
 
 /// Run both jobs on built-in data, with real server processes
 #[derive(Args)]
@@ -21,29 +19,25 @@ pub struct Demo {
 impl Demo {
     pub fn run(self, global: Global) -> anyhow::Result<()> {
         let session = jobs::Session::new(Default::default());
-        let stage = Stage {
+        let progress = Progress::new();
+        let demo = lab::demo::Demo {
             program: &crate::program()?,
             folder: &self.out,
             session: &session,
             seed: global.seed,
-            progress: &Lines,
+            progress: &progress,
         };
-        let say = |text: String| {
-            if global.json {
-                Ok(())
-            } else {
-                terminal::say(text)
-            }
-        };
-        let committee = stage.committee()?;
-        say(committee_results(&committee))?;
-        let teaching = stage.teaching()?;
-        say(teaching_results(&teaching))?;
-        let report = stage.write_report(&committee, &teaching)?;
+        let (risk, committee, teaching) = (demo.risk()?, demo.committee()?, demo.teaching()?);
+        let report = demo.write_report(&risk, &committee, &teaching)?;
+        drop(progress);
         if !global.json {
-            let folder = self.out.display();
-            return Ok(say(format!(
-                "The tables and models are in {folder}. Open {} for the pictures.",
+            return Ok(terminal::say(format!(
+                "{}\n\n{}\n\n{}\n\nThe tables and models are in {}, with the paper's behaviour tables and theories\n\
+                 in committee-paper.txt. Open {} for the pictures.",
+                risk_results(&risk),
+                committee_results(&committee),
+                teaching_results(&teaching),
+                self.out.display(),
                 report.display()
             ))?);
         }
@@ -54,7 +48,9 @@ impl Demo {
         let lesson = |run: &Scored<trainer::Outcome>| {
             entry(json!(run.outcome.summary), run.name, run.accuracy)
         };
+        let [alone, asked, pooled] = risk.scores.map(|(_, scores)| scores);
         terminal::say_json(&json!({
+            "risk": { "alone": alone, "asking": asked, "pooled": pooled, "summary": risk.outcome.summary },
             "alone": committee.alone.iter().map(|(name, accuracy)| entry(Value::Null, name, *accuracy)).collect::<Vec<_>>(),
             "committee": [asking(&committee.paper), asking(&committee.probing)],
             "teaching": teaching.lessons.iter().map(lesson).collect::<Vec<_>>(),
@@ -63,17 +59,35 @@ impl Demo {
     }
 }
 
-/// Prints every event as a line, since results are printed in between.
-struct Lines;
+fn risk_results(risk: &Risk) -> String {
+    let (headings, rows) = risk.table();
+    format!(
+        "\n### A lender with 100 loans asks five partners about {} made-up ones\n\n{}\n\
+         On {} real loans that no party has seen:\n{}",
+        risk.outcome.summary.queries,
+        risk.outcome.model,
+        risk.test_rows,
+        grid(headings, rows)
+    )
+}
 
-impl Progress for Lines {
-    fn report(&self, event: Event) -> Result<(), Cancelled> {
-        match event {
-            Event::Step { doing, .. } => terminal::note(format!("  {doing}")),
-            Event::Note(sentence) => terminal::note(sentence),
-        }
-        Ok(())
-    }
+fn committee_results(committee: &Committee) -> String {
+    format!(
+        "### Puertas & Armengol's setting: 50 cars and five LID members\n\n{}\n\
+         No party has the class of the {} test cars, but probing asks about every possible car.",
+        results("queries", committee.results()),
+        committee.test_rows,
+    )
+}
+
+fn teaching_results(teaching: &Teaching) -> String {
+    format!(
+        "### Sen & Kar's setting: teaching a diagonal band\n\n{}\n\
+         The teacher itself scores {:.1}% on these {} unseen points.",
+        results("examples", teaching.results()),
+        teaching.teacher_accuracy,
+        teaching.test_rows,
+    )
 }
 
 fn results(spent: &str, results: Vec<(&str, usize, f64)>) -> String {
@@ -87,30 +101,5 @@ fn results(spent: &str, results: Vec<(&str, usize, f64)>) -> String {
     grid(
         ["", spent, "accuracy"].map(str::to_owned).into(),
         results.into_iter().map(row),
-    )
-}
-
-fn committee_results(act: &CommitteeAct) -> String {
-    let (paper, probing) = (&act.paper.outcome, &act.probing.outcome);
-    format!(
-        "\n### Learning Car from a committee: the paper's method\n\n{}{}\n\
-         ### Probing the same members\n\n{}\nIt ends in {}: tutelage show {}\n\n\
-         ### Accuracy on {} unseen cars\n\n{}\n",
-        committee_text::behaviour_tables(&paper.summary),
-        paper.model,
-        probing.summary.conclusion(),
-        committee_text::model(&probing.summary),
-        act.probing.file.display(),
-        act.test_rows,
-        results("queries", act.results()),
-    )
-}
-
-fn teaching_results(act: &TeachingAct) -> String {
-    format!(
-        "\n### Teaching a diagonal band: accuracy on {} unseen points\n\n{}\n\nThe teacher itself scores {:.1}%.",
-        act.test_rows,
-        results("examples", act.results()),
-        act.teacher_accuracy
     )
 }

@@ -220,7 +220,7 @@ fn text(study: &Study) -> String {
             "{}\n{}\n{}\n\n",
             part.heading,
             part.note,
-            grid(study.header(), study.rows(part))
+            grid(study.header(part), study.rows(part))
         )
     };
     format!(

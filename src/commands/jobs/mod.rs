@@ -1,7 +1,6 @@
 //! Commands that move knowledge: the two jobs, the demo and the experiments.
 
 mod audit;
-mod committee_text;
 mod demo;
 mod experiment;
 mod outputs;
