@@ -5,6 +5,7 @@
 //!
 //! ```
 //! use table::{Column, Field, Schema, Table};
+//! use tutelage_proto as proto;
 //!
 //! let schema = Schema::new(vec![Field::numeric("age")])?;
 //! let table = Table::new(schema.clone(), vec![Column::Numbers(vec![61.0, f64::NAN])], 2)?;

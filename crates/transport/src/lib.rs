@@ -4,8 +4,8 @@
 //! and in return a failure keeps its type, so that the user can be told what to fix.
 //!
 //! ```
-//! use transport::serve::{ServeOptions, Server};
-//! use transport::{DialOptions, Peer, Security, Target};
+//! use tutelage_transport::serve::{ServeOptions, Server};
+//! use tutelage_transport::{DialOptions, Peer, Security, Target};
 //!
 //! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let server = Server::bind(&ServeOptions::default()).await?;
