@@ -147,9 +147,10 @@ impl Trainer {
         progress: &Progress,
         seed: u64,
     ) -> anyhow::Result<(Classifier, Option<Loaded>)> {
+        let foreign = self.teacher.as_ref().is_some_and(Address::is_foreign);
         let load = |options| {
             (self.data.as_ref())
-                .map(|path| data::load(path, &options))
+                .map(|path| data::load_for(foreign, path, &options))
                 .transpose()
         };
         if let Some(address) = &self.teacher {
