@@ -66,10 +66,9 @@ impl Blur {
     }
 
     /// Whether `count` reaches a threshold that lies at random up to `ramp` above the least. A
-    /// fixed threshold would let one row decide what is drawn. The chance rises with the square of
-    /// the excess, so that one more row tells as little at the foot of the ramp as further up.
+    /// fixed threshold would let one row decide what is drawn.
     pub fn is_enough(&self, count: usize, ramp: f64, random: &mut Random) -> bool {
-        count >= self.many + (ramp * random.random::<f64>().sqrt()) as usize
+        count >= self.many + (ramp * random.random::<f64>()) as usize
     }
 
     /// The ramp for categories with these `counts`. It is 0 unless the average row has several

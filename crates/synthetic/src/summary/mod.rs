@@ -102,8 +102,6 @@ impl Summary {
             .map(|column| categories::Counts::of(&rows, column))
             .collect();
         let ramp = blur.ramp(counts.iter().flat_map(categories::Counts::all), rows.rows());
-        // A category that is left out shows more where no list has it drawn anyway.
-        let ramp = if outside.is_empty() { 2.0 * ramp } else { ramp };
         let listed = categories::listed(rows.schema(), outside);
         let streams: Vec<Random> = counts
             .iter()
