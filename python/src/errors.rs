@@ -74,7 +74,7 @@ fn own_hint(error: &JobError) -> Option<&'static str> {
 }
 
 /// Writes `--min-members` as `min_members=`, and so on.
-pub fn in_arguments(text: &str) -> String {
+fn in_arguments(text: &str) -> String {
     let special = [
         ("--tls-ca", "tls={'ca': ...}"),
         ("--tls-cert", "tls={'certificate': ...}"),

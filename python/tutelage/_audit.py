@@ -29,7 +29,8 @@ def audit(
     The subject says which use of the table is tested:
 
     - an estimator: serving it. Copies are fitted on parts of X, and the estimator is not changed.
-    - a `PoorAgent`: asking a committee with its `real_rows`, `method` and `keep`. No member is asked.
+    - a `PoorAgent`: asking a committee with its `real_rows`, `method` and `keep`. Its own
+      members are not asked.
     - the name of a learner, such as "forest": every job, as `tutelage audit --learner` does.
 
     These are tests, not proofs.

@@ -64,10 +64,10 @@ class Model:
         rule = _options.rule(balanced, positive, recall)
         model = self._native if rule is None else self._native.with_rule(json.dumps(rule))
 
-        def classes(table: _native.Table) -> NDArray[Any]:
-            return self._values.take(np.frombuffer(model.predict(table), np.uint32))
+        def codes(table: _native.Table) -> NDArray[Any]:
+            return np.frombuffer(model.predict(table), np.uint32)
 
-        return self._in_blocks(X, allow_missing, classes)
+        return self._values.take(self._in_blocks(X, allow_missing, codes))
 
     def predict_proba(self, X: Any, *, allow_missing: bool = False) -> NDArray[np.float64]:
         """For each row, the probability of each of `classes_`."""
@@ -89,8 +89,13 @@ class Model:
         """Writes the model file, which the command can show, export, serve and teach from."""
         self._native.save(path)
 
-    def to_sql(self, table: str = "data", dialect: Literal["sqlite", "postgres"] = "sqlite", prefix: str = "") -> str:
-        """A SELECT on `table` that adds the probabilities and the prediction, named with `prefix`."""
+    def to_sql(
+        self,
+        table: str = "data",
+        dialect: Literal["sqlite", "postgres"] = "sqlite",
+        prefix: str = "",
+    ) -> str:
+        """A SELECT on `table` that adds probabilities and a prediction, named with `prefix`."""
         dialect_name = _options.choice("dialect", dialect, ["sqlite", "postgres"])
         return self._native.sql(table, dialect_name == "postgres", prefix)
 

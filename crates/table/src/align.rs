@@ -16,13 +16,17 @@ impl Table {
             return self.clone();
         }
         let partners = schema.names().partners_in(self.schema.names());
+        // The columns that this table lacks share their values: one set of numbers, one of codes.
+        let mut unknown = [None, None];
         let columns = schema
             .fields()
             .iter()
             .zip(partners)
             .map(|(field, partner)| match partner {
                 Some(column) => self.convert(column, &field.kind),
-                None => Arc::new(Column::unknown(&field.kind, self.rows)),
+                None => unknown[usize::from(field.categories().is_some())]
+                    .get_or_insert_with(|| Arc::new(Column::unknown(&field.kind, self.rows)))
+                    .clone(),
             });
         Table {
             schema: schema.clone(),
