@@ -158,7 +158,7 @@ impl Learner {
                 Body::Boosted(Boosted::fit_soft(
                     table,
                     &targets,
-                    &boosted::Params::default(),
+                    &boosted::Params::for_rows(rows),
                     seed,
                 ))
             }

@@ -65,6 +65,22 @@ impl Default for Params {
     }
 }
 
+impl Params {
+    /// The defaults for a table of this size. A large one needs no guard against overfitting, and
+    /// small trees on half its columns would not finish learning it within the rounds.
+    pub fn for_rows(rows: usize) -> Self {
+        if rows < 50_000 {
+            return Self::default();
+        }
+        Self {
+            max_leaves: 31,
+            least_leaf_weight: 8.0,
+            column_share: 1.0,
+            ..Self::default()
+        }
+    }
+}
+
 impl Boosted {
     /// Bins a table and fits to it. `targets` may cover only its first rows.
     pub fn fit_soft(table: &Table, targets: &SoftTargets, params: &Params, seed: u64) -> Self {
