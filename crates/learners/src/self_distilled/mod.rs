@@ -58,6 +58,29 @@ impl Params {
             early_stopping: false,
             ..Default::default()
         };
+        let sampled = boosted::Params {
+            rounds: 60 + (rows / 100).min(140),
+            learning_rate: 0.3,
+            max_leaves: 16 + (rows / 500).min(32),
+            l2: 0.3,
+            least_gain: 0.005,
+            sampling_threshold: 0.05,
+            ..plain
+        };
+        // A student that smooths mixes in its neighbours' targets, from teachers that did see the
+        // row. A rare outcome shows through that, so with two classes it follows every target.
+        let exact = boosted::Params {
+            rounds: sampled.rounds.max(80),
+            max_leaves: 64,
+            max_depth: 16,
+            l2: 0.05,
+            least_leaf_weight: 1.0,
+            least_gain: 0.0,
+            column_share: 1.0,
+            sampling_threshold: 0.0,
+            ..sampled
+        };
+        let student = if many { sampled } else { exact };
         Self {
             folds: 5,
             max_rows: (1_000_000 / classes.max(1)).min(150_000),
@@ -83,17 +106,7 @@ impl Params {
             unlike_share: 0.5,
             blend_weight: if many { 0.5 } else { 0.3 },
             temperature: if many { 1.25 } else { 2.0 },
-            student: boosted::Params {
-                rounds: 60 + (rows / 100).min(140),
-                learning_rate: 0.3,
-                max_leaves: if many { 16 } else { 28 } + (rows / 500).min(32),
-                l2: 0.3,
-                least_leaf_weight: if many { 5.0 } else { 2.0 },
-                least_gain: if many { 0.005 } else { 0.002 },
-                column_share: if many { 0.5 } else { 1.0 },
-                sampling_threshold: 0.05,
-                ..plain
-            },
+            student,
         }
     }
 }
