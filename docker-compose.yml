@@ -25,7 +25,7 @@ x-party: &party
 
 x-member: &member
   <<: *party
-  command: agent-server --data /party/data.csv --learner lid --listen 0.0.0.0:50051
+  command: agent-server --data /party/data.csv --listen 0.0.0.0:50051
   networks: [committee]
 
 services:

@@ -43,15 +43,20 @@ def accuracy(tutelage, tmp_path):
     return evaluate
 
 
-def test_the_analyst_does_better_than_alone(follow, accuracy, tmp_path):
+def test_the_analyst_does_better_than_alone(follow, tutelage, tmp_path):
     with contextlib.ExitStack() as stack:
         probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
         ports = {f":{50051 + at}": f":{probe.getsockname()[1]}" for at, probe in enumerate(probes)}
     follow("docs/analyst.md", ports)
-    test = "parties/test/data.csv"
-    assert accuracy("learned.json", test) > accuracy("alone.json", test)
+
+    def scores(model):
+        command = "evaluate", model, "parties/test/data.csv", "--json"
+        return json.loads(tutelage(*command, cwd=tmp_path).stdout)
+
+    assert scores("learned.json")["auc"] > scores("alone.json")["auc"]
+    assert scores("learned.json")["recall"]["bad"] > 0.65
     assert pd.read_csv(tmp_path / "answers.csv")["explanation"].notna().all()
-    assert "class" not in pd.read_csv(tmp_path / "questions.csv")
+    assert "status" not in pd.read_csv(tmp_path / "questions.csv")
     assert "<html" in (tmp_path / "report.html").read_text()
 
 

@@ -20,7 +20,6 @@ patches:
         value:
           - agent-server
           - --data=/party/data.csv
-          - --learner=lid
           - --budget=20000
           - --state=/state
 # The Service takes the name in the party's certificate.

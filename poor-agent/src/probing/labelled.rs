@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use table::holdout::Folds;
 use table::progress::Progress;
 use table::random::seeded;
+use table::score::squared_error;
 use table::{Dataset, Labels, Probabilities, Table, UNKNOWN, argmax};
 
 use super::acquisition::Evidence;
@@ -213,7 +214,13 @@ impl<'a> Learning<'a> {
         let transfer = Transfer::new(&teacher, cases, &site.unlabelled, &probes, share, settings);
         let rarest = || argmax(cases.labels().counts().into_iter().map(std::cmp::Reverse));
         let class = super::positive_class(settings, cases.classes()).unwrap_or_else(rarest);
-        let judge = (&transfer.validation, student::log_loss as student::Loss);
+        // A risk must rank the unlikely rows too. Among many classes the likeliest matters most.
+        let loss: student::Loss = if cases.classes().len() == 2 {
+            student::log_loss
+        } else {
+            squared_error
+        };
+        let judge = (&transfer.validation, loss);
         let body = student::distil(&transfer.training, judge, Some(class), settings);
         let model = Model::new(body, cases);
         let model = super::finished(model, &transfer.own_rows, &transfer.own_beliefs, settings)?;

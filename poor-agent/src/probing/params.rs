@@ -50,7 +50,7 @@ impl Default for Params {
             local_share: 0.3,
             leaf_cost: 0.0002,
             line_cost: 0.001,
-            tolerance: 0.03,
+            tolerance: 0.02,
         }
     }
 }

@@ -22,7 +22,8 @@ const CASES_WORTH_A_TEACHER: f64 = 2_000.0;
 
 pub struct Transfer {
     pub training: Examples,
-    /// Fresh rows like the own cases, on which candidates are compared.
+    /// The rows on which candidates are compared: fresh ones like the own cases, and probes that
+    /// the training rows leave over, as far as there are any.
     pub validation: Examples,
     /// The own cases and then the rows without a class, with the teacher's beliefs about them.
     pub own_rows: Table,
@@ -43,6 +44,8 @@ impl Transfer {
         let mut random = private_random(cases.table(), settings.seed, 1);
         let count = share * (params.student_rows * classes).min(MOST_ROWS) as f64;
         let mut picked = permutation(probes.rows(), &mut random);
+        let last = picked.len().saturating_sub(VALIDATION_ROWS / 2);
+        let mut fresh = probes.take(&picked[last..]);
         picked.truncate((count * (1.0 - params.local_share)) as usize);
         let like_own = Summary::fine(cases.table(), cases.labels(), None);
         let mut draw = |count| like_own.draw(count, &mut random).align(probes.schema());
@@ -59,7 +62,7 @@ impl Transfer {
         }
         let mut rows = own_rows.clone();
         rows.append(&synthetic);
-        let fresh = draw(VALIDATION_ROWS);
+        fresh.append(&draw(VALIDATION_ROWS / 2));
         Self {
             training: Examples { rows, targets },
             validation: Examples {

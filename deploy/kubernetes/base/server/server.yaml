@@ -10,7 +10,7 @@ spec:
       containers:
         - name: tutelage
           image: tutelage
-          args: [agent-server, --data, /party/data.csv, --learner, lid]
+          args: [agent-server, --data, /party/data.csv]
           env:
             - { name: TUTELAGE_LISTEN, value: "0.0.0.0:50051" }
             - { name: TUTELAGE_ADMIN_LISTEN, value: "0.0.0.0:9090" }
