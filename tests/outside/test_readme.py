@@ -25,5 +25,5 @@ def test_both_jobs_run_as_written(binary, root, shell_blocks, tmp_path):
             if shell.poll() is None:
                 os.killpg(shell.pid, signal.SIGKILL)
     text = (tmp_path / "output").read_text()
-    assert "The committee helped" in text and "agrees with its teacher" in text
+    assert "Estimated AUC" in text and "agrees with its teacher" in text
     assert text.count("A decision tree") + text.count("A scorecard") == 2
