@@ -9,6 +9,7 @@ import pandas as pd
 import wire
 from google.protobuf.json_format import MessageToDict
 from sklearn.ensemble import RandomForestClassifier
+
 from tutelage.v1 import classify_pb2, classify_pb2_grpc, table_pb2
 
 

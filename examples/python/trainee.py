@@ -11,6 +11,7 @@ import grpc
 import pandas as pd
 import wire
 from sklearn.tree import DecisionTreeClassifier
+
 from tutelage.v1 import trainee_pb2, trainee_pb2_grpc
 from tutelage.v1.trainee_pb2 import TeachRequest, TeachResponse
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import grpc
 import pandas as pd
+
 from tutelage.v1 import table_pb2
 
 

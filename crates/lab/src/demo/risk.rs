@@ -11,7 +11,7 @@ use crate::sites::Scores;
 
 const OWN_CASES: usize = 100;
 const TEST_ROWS: usize = 1_000;
-const LINES: usize = 12;
+const LINES: usize = 8;
 
 /// The lender's run, beside learning alone and pooling.
 pub struct Risk {
