@@ -263,3 +263,26 @@ fn without_members_the_agent_learns_alone() {
     let Outcome { model, summary } = run(Own::labelled(site(400, 0)), &[], &quick());
     assert!(!summary.used_committee && test_auc(&model) > 0.75);
 }
+
+#[test]
+fn a_point_score_finds_its_columns_in_a_wide_table() {
+    let wide = |rows: usize, seed: u64| {
+        let random = &mut seeded(seed, 0);
+        let column = |_| Vec::from_iter((0..rows).map(|_| random.random_range(0.0..10.0)));
+        let x: Vec<Vec<f64>> = (0..150).map(column).collect();
+        let codes = x[137].iter().map(|&it| u32::from(it > 6.0)).collect();
+        dataset(x, codes)
+    };
+    let settings = Settings {
+        student: Student::Scorecard,
+        max_rules: 2,
+        ..quick()
+    };
+    let model = run(
+        Own::labelled(wide(60, 0)),
+        &members([wide(1_000, 1)]),
+        &settings,
+    )
+    .model;
+    assert!(model.used_columns().contains(&137), "{model}");
+}

@@ -1,6 +1,6 @@
 //! Distillation: fitting the model that the user keeps to soft targets.
 
-use learners::boosted::Boosted;
+use learners::boosted::{self, Boosted};
 use learners::points::{self, PointScore};
 use learners::scorecard::{self, Scorecard};
 use learners::{Binned, Body, SoftTargets, distilled};
@@ -81,7 +81,12 @@ fn scorecard(training: &Examples, class: Option<u32>, settings: &Settings) -> (u
             class,
             ..Default::default()
         };
-        let score = PointScore::fit_soft(rows, targets, &params);
+        let columns = promising_columns(training);
+        let rows = rows.select(|column| columns.binary_search(&column).is_ok());
+        let mut score = PointScore::fit_soft(&rows, targets, &params);
+        for line in &mut score.lines {
+            line.condition.column = columns[line.condition.column];
+        }
         return (score.lines.len(), Body::Points(score));
     }
     let params = scorecard::Params {
@@ -90,6 +95,23 @@ fn scorecard(training: &Examples, class: Option<u32>, settings: &Settings) -> (u
     };
     let scorecard = Scorecard::fit_soft(rows, targets, &params);
     (scorecard.terms.len(), Body::Scorecard(scorecard))
+}
+
+/// The columns that a point score may use, ascending. Choosing each line searches all of them, so
+/// a wide table is first narrowed to those that boosted stumps find useful.
+fn promising_columns(Examples { rows, targets }: &Examples) -> Vec<usize> {
+    const WIDE: usize = 100;
+    if rows.schema().len() <= WIDE {
+        return (0..rows.schema().len()).collect();
+    }
+    let stumps = boosted::Params {
+        max_leaves: 2,
+        column_share: 0.25,
+        ..boosting(targets)
+    };
+    Boosted::fit_soft(rows, targets, &stumps, 0)
+        .used_columns()
+        .collect()
 }
 
 /// The candidate with fewer rules, unless it loses more than `tolerance` of what the other

@@ -10,10 +10,14 @@ use table::{Dataset, Probabilities, Table};
 
 use super::student::Examples;
 use super::teacher::Teacher;
-use crate::Settings;
+use crate::{Settings, Student};
 
 /// However many classes there are, the student learns from no more synthetic rows than this.
 const MOST_ROWS: usize = 7_000;
+const MOST_OWN_ROWS: usize = 20_000;
+/// Wide tables get fewer rows, down to `FEWEST_ROWS`. A class costs as much as four columns.
+const MOST_CELLS: usize = 2_000_000;
+const FEWEST_ROWS: usize = 1_500;
 const VALIDATION_ROWS: usize = 800;
 /// The own rows together weigh at least this much beside the synthetic ones.
 const OWN_SHARE: f64 = 0.15;
@@ -25,7 +29,7 @@ pub struct Transfer {
     /// The rows on which candidates are compared: fresh ones like the own cases, and probes that
     /// the training rows leave over, as far as there are any.
     pub validation: Examples,
-    /// The own cases and then the rows without a class, with the teacher's beliefs about them.
+    /// The own cases and then the rows without a class, or a sample of each, with the teacher's beliefs about them.
     pub own_rows: Table,
     pub own_beliefs: Probabilities,
 }
@@ -42,7 +46,23 @@ impl Transfer {
     ) -> Self {
         let (params, classes) = (&settings.params, cases.classes().len());
         let mut random = private_random(cases.table(), settings.seed, 1);
-        let count = share * (params.student_rows * classes).min(MOST_ROWS) as f64;
+        let affordable = (MOST_CELLS / (probes.schema().len() + 4 * classes)).max(FEWEST_ROWS);
+        let count = share
+            * (params.student_rows * classes)
+                .min(MOST_ROWS)
+                .min(affordable) as f64;
+        // A few dozen rules need no more rows than this, while boosted trees gain from all.
+        let most_own = match settings.student {
+            Student::Boosted => usize::MAX,
+            _ => affordable.min(MOST_OWN_ROWS),
+        };
+        let mut sample = |rows: usize| {
+            let mut order = permutation(rows, &mut random);
+            order.truncate(most_own);
+            order
+        };
+        let cases = &cases.take(&sample(cases.rows()));
+        let unlabelled = &unlabelled.take(&sample(unlabelled.rows()));
         let mut picked = permutation(probes.rows(), &mut random);
         let last = picked.len().saturating_sub(VALIDATION_ROWS / 2);
         let mut fresh = probes.take(&picked[last..]);
