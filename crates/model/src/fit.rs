@@ -11,7 +11,7 @@ use crate::{Model, RecallCurves, without_rare_categories};
 const SCORED_ROWS: usize = 20_000;
 const REFITTED_ROWS: usize = 4_000;
 /// Above this many rows there are two folds and not five, which together cost about one more fit.
-const FEW_ROWS: usize = 500;
+const FEW_ROWS: usize = 2_000;
 /// Apart from the streams that learners use.
 const RECALL_STREAM: u64 = 1 << 40;
 
