@@ -20,7 +20,7 @@ def clone(root, tmp_path_factory):
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
     for name in subprocess.check_output(listing, cwd=root, text=True).splitlines():
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(root / name, copy / name)
+        shutil.copy(root / name, copy / name, follow_symlinks=False)
     if os.getuid() == 0:
         os.chown(copy / "docker-compose.yml", OWNER, OWNER)
     return copy
