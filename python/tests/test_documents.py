@@ -51,3 +51,11 @@ def test_the_notebook_runs_and_shows_a_report(folder):
     nbclient.execute(notebook, cwd=folder / "examples")
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("<iframe" in output.get("data", {}).get("text/html", "") for output in outputs)
+
+
+def test_a_peers_generated_code_is_found_beside_the_package(folder):
+    generated = folder / "tutelage/v1"
+    generated.mkdir(parents=True)
+    (generated / "table_pb2.py").write_text("NAME = 'generated'")
+    code = "from tutelage import load; from tutelage.v1 import table_pb2; print(table_pb2.NAME)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "generated\n"

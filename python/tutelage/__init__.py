@@ -1,10 +1,14 @@
 """Moves what one tabular classifier knows into another, through questions and answers alone."""
 
 from importlib import import_module
+from pkgutil import extend_path
 from typing import TYPE_CHECKING
 
 from ._native import __version__
 from .errors import InputError, SourceError, TutelageError, TutelageWarning
+
+# Code that protoc generates for a peer lies in a folder `tutelage/v1`, which this must not hide.
+__path__ = extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
     from ._agent import PoorAgent
