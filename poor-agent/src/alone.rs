@@ -1,12 +1,13 @@
 //! Learning from the own cases alone: the baseline, and one voice beside the committee's.
 
+use learners::SoftTargets;
 use learners::forest::Forest;
 use learners::scorecard::Scorecard;
 use table::holdout::Folds;
 use table::random::{permutation, seeded};
 use table::{Dataset, Probabilities, Table};
 
-use crate::probing::stacking::{Expert, Prior, Stack};
+use crate::probing::stacking::{Observed, Prior, Stack};
 
 const TREES: usize = 50;
 /// More cases than this are sampled, since this model is fitted dozens of times in a run.
@@ -69,6 +70,8 @@ pub struct OwnModel {
     pub held_out_scores: Vec<f64>,
     /// The logarithm of each class's share, with one more case of each so that none is impossible.
     pub log_shares: Vec<f64>,
+    /// Turns its scores into probabilities when no member is heard.
+    pub calibration: Stack,
 }
 
 impl OwnModel {
@@ -88,10 +91,18 @@ impl OwnModel {
                 )
             });
         let log_share = |count: usize| ((count + 1) as f64 / (all.rows() + classes) as f64).ln();
+        let log_shares: Vec<f64> = all.labels().counts().into_iter().map(log_share).collect();
+        let held_out_scores = scores.concat();
+        let observed = Observed {
+            scores: vec![&held_out_scores],
+            classes: &SoftTargets::from_labels(cases.codes(), classes),
+            steepness: 1.0,
+        };
         Self {
             ensemble: Ensemble::fit(&cases, seed),
-            held_out_scores: scores.concat(),
-            log_shares: all.labels().counts().into_iter().map(log_share).collect(),
+            calibration: Stack::fit(&[WEIGHT], &[observed], &log_shares, INTERCEPT_SPREAD),
+            held_out_scores,
+            log_shares,
             cases,
         }
     }
@@ -103,16 +114,6 @@ impl OwnModel {
 
     /// Its calibrated probabilities when no member is heard.
     pub fn probabilities(&self, rows: &Table) -> Probabilities {
-        let expert = Expert {
-            scores: &self.held_out_scores,
-            prior: WEIGHT,
-        };
-        let stack = Stack::fit(
-            &[expert],
-            self.cases.codes(),
-            &self.log_shares,
-            INTERCEPT_SPREAD,
-        );
-        stack.probabilities(&[&self.scores(rows)], rows.rows())
+        (self.calibration).probabilities(&[&self.scores(rows)], rows.rows())
     }
 }

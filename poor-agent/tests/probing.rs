@@ -117,6 +117,51 @@ fn a_site_without_one_yes_case_still_gets_the_committees_ranking() {
 }
 
 #[test]
+fn usual_labels_keep_a_weak_signal_from_becoming_high_risks() {
+    // Three cases in four are missed, so no row's true risk reaches a quarter.
+    let weak = |rows: usize, seed: u64| {
+        let (rows, random) = (site(rows, seed), &mut seeded(seed, 2));
+        let missed = |&class: &u32| class * u32::from(random.random_bool(0.25));
+        relabelled(&rows, rows.codes().iter().map(missed).collect())
+    };
+    let committee = members((1..=5).map(|seed| weak(4_000, seed)));
+    let highest = |usual_share: f64| {
+        let mut settings = quick();
+        settings.params.usual_share = usual_share;
+        // A lucky site, whose yes cases are as clear as can be.
+        let outcome = run(Own::labelled(site(100, 0)), &committee, &settings);
+        assert_eq!(outcome.summary.queries, 1_500);
+        let risks = risks(&outcome.model, &site(2_000, 99));
+        risks.iter().filter(|&&risk| risk > 0.5).count()
+    };
+    let (with, without) = (highest(quick().params.usual_share), highest(0.0));
+    assert!(with < without, "{with} against {without}");
+}
+
+#[test]
+fn a_site_where_the_outcome_is_far_commoner_keeps_its_own_level_of_risk() {
+    // A referral clinic sees every yes case, and one in twenty of the others.
+    let referred = |rows: Dataset| {
+        let is_seen = |&row: &usize| rows.codes()[row] == 1 || row % 20 == 0;
+        rows.take(&Vec::from_iter((0..rows.rows()).filter(is_seen)))
+    };
+    let own = Own::labelled(referred(site(700, 0)));
+    let model = run(own, &good_members(), &quick()).model;
+    let test = referred(site(8_000, 99));
+    let expected = risks(&model, &test).iter().sum::<f64>() / test.labels().counts()[1] as f64;
+    assert!((0.9..1.1).contains(&expected), "{expected}");
+}
+
+#[test]
+fn two_good_members_are_heard_among_three_useless_ones() {
+    let useless = (3..=5).map(|seed| shuffled(&site(1_000, seed), seed));
+    let committee = members([site(1_000, 1), site(1_000, 2)].into_iter().chain(useless));
+    let summary = run(Own::labelled(site(40, 0)), &committee, &quick()).summary;
+    let good: f64 = summary.members[..2].iter().filter_map(|it| it.weight).sum();
+    assert!(good > 0.8, "{good}");
+}
+
+#[test]
 fn members_with_shuffled_classes_are_seldom_said_to_have_helped() {
     let settings = Settings {
         queries: Some(400),

@@ -17,6 +17,7 @@ const VARIANTS: &[Variant] = &[
     ("one round", |it| it.rounds = 1),
     ("no probe beyond the own ranges", |it| it.wide_share = 0.0),
     ("usual labels only", |it| it.balanced_labels = false),
+    ("no round of usual labels", |it| it.usual_share = 0.0),
     ("every member heard", |it| it.screen_members = false),
     ("no sharpening of the vote", |it| it.sharpness = 1.0),
     ("no regression in the surrogate", |it| it.linear_share = 0.0),

@@ -3,8 +3,10 @@
 //! The first round is drawn from a coarse summary of the own rows, without their classes. Each
 //! later round is drawn from a summary of the earlier probes, class by class as the members
 //! labelled them, and so moves towards each class wherever it lies. No question therefore says
-//! more about the own rows than that first summary does.
+//! more about the own rows than that first summary does. Where the labels are balanced ones, a
+//! short last round takes usual labels instead.
 
+use model::DecisionRule;
 use synthetic::disclosure::{self, Membership};
 use synthetic::{Seen, Summary, private_random};
 use table::random::{Random, permutation, seeded};
@@ -12,7 +14,7 @@ use table::source::Labelling;
 use table::{Labels, Names, Schema, Table, UNKNOWN};
 
 use super::{consensus, trust};
-use crate::committee::Committee;
+use crate::committee::{Committee, MemberState};
 use crate::{AgentError, QUERIES};
 
 /// A probe has a cell for each column, class and member. So many take a few gigabytes to learn from.
@@ -24,8 +26,15 @@ const REACH: f64 = 1.0;
 /// A real row shows where the model will be used, so it counts as this many probes.
 const REAL_ROW_WEIGHT: f64 = 8.0;
 
+/// The last round of a run on balanced labels. Its usual labels show where a class becomes the
+/// most probable one, which no balanced label does.
+pub struct UsualRound {
+    pub probes: Table,
+    /// Each member's answers, as far as its budget went.
+    pub answers: Vec<Vec<u32>>,
+}
+
 /// The probes, and what the members said.
-#[derive(Clone)]
 pub struct Evidence {
     /// In the schema that the model will have, which lists no rare category of the own rows.
     pub probes: Table,
@@ -37,6 +46,8 @@ pub struct Evidence {
     pub answers: Vec<Vec<u32>>,
     /// By member, whether those are balanced labels.
     pub is_balanced: Vec<bool>,
+    /// Its probes are not among those above.
+    pub usual_round: Option<UsualRound>,
     /// The classes that occur among the own cases or the answers, sorted.
     pub classes: Names,
 }
@@ -51,8 +62,15 @@ impl Evidence {
             is_whole_space: false,
             answers: self.answers.iter().map(first).collect(),
             is_balanced: self.is_balanced.clone(),
+            usual_round: None,
             classes: self.classes.clone(),
         }
+    }
+
+    /// The rows that were asked about, in all rounds.
+    pub fn queries(&self) -> usize {
+        let usual = self.usual_round.as_ref();
+        self.probes.rows() + usual.map_or(0, |round| round.probes.rows())
     }
 
     /// How much each probe counts.
@@ -85,6 +103,24 @@ fn listed<'a>(committee: &'a Committee) -> Vec<&'a Schema> {
         .collect()
 }
 
+/// A balanced label says whether a row is riskier than the member's average one, which tells far
+/// more about a rare outcome than a usual label that is nearly always no. Among many classes it
+/// only makes a member name those that it has barely seen, so there it must be wanted.
+fn labelling(committee: &Committee) -> Labelling {
+    let settings = committee.settings;
+    let is_wanted = match committee.labels {
+        Some(_) => {
+            let mut lists = committee.descriptions().map(|member| member.classes.len());
+            settings.rule != DecisionRule::MostProbable || lists.all(|classes| classes <= 2)
+        }
+        None => settings.rule == DecisionRule::Balanced,
+    };
+    match is_wanted && settings.params.balanced_labels {
+        true => Labelling::Balanced,
+        false => Labelling::Usual,
+    }
+}
+
 /// A run's questions, as they are drawn.
 pub struct Acquisition {
     summary: Summary,
@@ -92,8 +128,12 @@ pub struct Acquisition {
     real_rows: Table,
     first_round: Table,
     is_whole_space: bool,
-    /// The synthetic probes in all.
+    labelling: Labelling,
+    /// The rounds in that labelling, and their synthetic probes in all.
+    rounds: usize,
     queries: usize,
+    /// The probes of the [`UsualRound`], or 0 if there is none.
+    usual_queries: usize,
     seen: Seen,
     random: Random,
 }
@@ -116,12 +156,27 @@ impl Acquisition {
         let mut seen = Seen::default();
         let whole_space = summary.whole_space(queries);
         let is_whole_space = whole_space.is_some();
+        let labelling = labelling(committee);
+        let is_balanced = |it: &MemberState| it.labelling(labelling) == Labelling::Balanced;
+        let has_usual_round = committee.labels.is_some()
+            && committee.members.iter().any(is_balanced)
+            && !is_whole_space
+            && params.rounds > 1;
+        let usual_queries = match has_usual_round {
+            true => (queries as f64 * params.usual_share) as usize,
+            false => 0,
+        };
+        let queries = queries.saturating_sub(usual_queries);
+        let rounds = match is_whole_space {
+            true => 1,
+            false => params.rounds.max(1) - usize::from(usual_queries > 0),
+        };
         // A member whose budget runs out should still get a fair sample. The space says nothing
         // about the own rows, so its order need be no secret.
         let shuffled =
             |space: Table| space.take(&permutation(space.rows(), &mut seeded(settings.seed, 0)));
         let first_round = whole_space.map(shuffled).unwrap_or_else(|| {
-            let count = queries.div_ceil(params.rounds.max(1));
+            let count = queries.div_ceil(rounds);
             let wide = (count as f64 * params.wide_share) as usize;
             let mut rows = summary.draw_distinct(count - wide, &mut seen, &mut random);
             let widened = summary.widened(WIDE_CELLS, REACH);
@@ -133,7 +188,10 @@ impl Acquisition {
             real_rows: own.take(&order),
             first_round,
             is_whole_space,
+            labelling,
+            rounds,
             queries,
+            usual_queries,
             seen,
             random,
         })
@@ -147,26 +205,21 @@ impl Acquisition {
     }
 
     /// Asks every round.
-    pub fn complete(
-        mut self,
-        committee: &mut Committee,
-        labelling: Labelling,
-    ) -> Result<Evidence, AgentError> {
-        let params = &committee.settings.params;
-        let rounds = if self.is_whole_space {
-            1
-        } else {
-            params.rounds.max(1)
-        };
+    pub fn complete(mut self, committee: &mut Committee) -> Result<Evidence, AgentError> {
+        let all_rounds = self.rounds + usize::from(self.usual_queries > 0);
         let mut answers = vec![Vec::new(); committee.members.len()];
         let mut probes = self.real_rows.align(self.summary.schema());
-        for round in 1..=rounds {
+        let mut usual_probes = None;
+        for round in 1..=all_rounds {
             let drawn = match round {
                 1 => self.first_round.clone(),
                 _ if committee.allowance() == 0 || committee.classes.is_empty() => break,
+                _ if round > self.rounds => {
+                    self.next_round(committee, &probes, &answers, self.usual_queries)
+                }
                 _ => {
                     let left = (self.queries + self.real_rows.rows()).saturating_sub(probes.rows());
-                    let count = left.div_ceil(rounds + 1 - round);
+                    let count = left.div_ceil(self.rounds + 1 - round);
                     self.next_round(committee, &probes, &answers, count)
                 }
             };
@@ -175,11 +228,17 @@ impl Acquisition {
                 .real_rows
                 .slice(0..if round == 1 { probes.rows() } else { 0 });
             rows.append(&drawn);
-            if rows.rows() > 0 {
-                committee.report_round(round, rounds, &rows)?;
-                committee.ask(&rows, labelling, &mut answers)?;
+            if rows.rows() == 0 {
+                continue;
             }
-            probes.append(&drawn);
+            committee.report_round(round, all_rounds, &rows)?;
+            if round > self.rounds {
+                committee.ask(&rows, Labelling::Usual, &mut answers)?;
+                usual_probes = Some(drawn);
+            } else {
+                committee.ask(&rows, self.labelling, &mut answers)?;
+                probes.append(&drawn);
+            }
         }
         let is_copy = committee.labels.is_none();
         if is_copy && answers.iter().flatten().all(|&answer| answer == UNKNOWN) {
@@ -188,16 +247,20 @@ impl Acquisition {
         let classes = committee.classes.sorted();
         let codes = committee.classes.codes_in(&classes);
         let recoded = |answers: &Vec<u32>| table::recode(answers, &codes, UNKNOWN);
+        let mut answers: Vec<Vec<u32>> = answers.iter().map(recoded).collect();
+        let last = |all: &mut Vec<u32>| all.split_off(probes.rows().min(all.len()));
+        let usual_round = usual_probes.map(|probes| UsualRound {
+            probes,
+            answers: answers.iter_mut().map(last).collect(),
+        });
+        let is_balanced = |it: &MemberState| it.labelling(self.labelling) == Labelling::Balanced;
         Ok(Evidence {
             probes,
             real_rows: self.real_rows.rows(),
             is_whole_space: self.is_whole_space,
-            answers: answers.iter().map(recoded).collect(),
-            is_balanced: committee
-                .members
-                .iter()
-                .map(|it| it.labelling(labelling) == Labelling::Balanced)
-                .collect(),
+            answers,
+            is_balanced: committee.members.iter().map(is_balanced).collect(),
+            usual_round,
             classes,
         })
     }

@@ -18,6 +18,7 @@ use super::consensus::Voter;
 use super::surrogate::{self, Surrogate};
 use super::teacher::Teacher;
 use super::transfer::Transfer;
+use super::trust::Trust;
 use super::{student, trust};
 use crate::alone::OwnModel;
 use crate::committee::Committee;
@@ -118,8 +119,9 @@ struct Learning<'a> {
     evidence: &'a Evidence,
     /// The probes as they were sent.
     probes: Binned,
-    /// Each member's answers and weight, and a tree that is fitted to those answers.
+    /// Each member's answers and weight, its agreement with others, and a tree of its answers.
     voters: Vec<Voter<'a>>,
+    agreements: Vec<f64>,
     trees: Vec<Tree>,
     /// The members that all the own cases support, and their surrogate. A fold reuses it only if
     /// its own training cases support the very same members.
@@ -138,11 +140,12 @@ impl<'a> Learning<'a> {
             evidence,
             probes,
             voters: trust::voters(&evidence.answers, classes),
+            agreements: trust::agreements(&evidence.answers, classes),
             trees,
             trusted: Vec::new(),
             surrogate: None,
         };
-        learning.trusted = learning.trusted_by(&site.cases);
+        learning.trusted = learning.trust_of(&site.cases).is_heard;
         learning.surrogate = learning.surrogate_of(&learning.trusted, &evidence.weights());
         learning
     }
@@ -162,13 +165,16 @@ impl<'a> Learning<'a> {
         self.trees[member].predict(&rows.select(|column| self.site.sent[column]))
     }
 
-    fn trusted_by(&self, cases: &Dataset) -> Vec<bool> {
-        let is_trusted = |(member, voter): (usize, &Voter)| {
+    fn trust_of(&self, cases: &Dataset) -> Trust {
+        let chance = |(member, voter): (usize, &Voter)| {
+            if voter.answers.is_empty() || !self.site.settings.params.screen_members {
+                return f64::from(!voter.answers.is_empty());
+            }
             let answers = self.answers_of(member, cases.table());
-            let evidence = trust::log_score(&answers, cases.codes(), cases.classes().len());
-            trust::prior_odds(voter) + evidence > 0.0 || !self.site.settings.params.screen_members
+            let log_score = trust::log_score(&answers, cases.codes(), cases.classes().len());
+            trust::chance(self.agreements[member], log_score)
         };
-        self.voters.iter().enumerate().map(is_trusted).collect()
+        Trust::new(&Vec::from_iter(self.voters.iter().enumerate().map(chance)))
     }
 
     /// The model from these cases, and the teacher's model of them alone. Any `hidden` row that
@@ -190,24 +196,14 @@ impl<'a> Learning<'a> {
                 .filter(is_hidden)
                 .for_each(|probe| weights[probe] = 0.0);
         }
-        let trusted = self.trusted_by(cases);
-        let surrogate = match trusted == self.trusted && hidden.is_none() {
+        let trust = self.trust_of(cases);
+        let surrogate = match trust.is_heard == self.trusted && hidden.is_none() {
             true => Cow::Borrowed(&self.surrogate),
-            false => Cow::Owned(self.surrogate_of(&trusted, &weights)),
+            false => Cow::Owned(self.surrogate_of(&trust.is_heard, &weights)),
         };
-        let shares = surrogate.iter().flat_map(|surrogate| &surrogate.shares);
-        let balanced_share = shares
-            .zip(&evidence.is_balanced)
-            .map(|(share, &is)| share * f64::from(is))
-            .sum();
         let own = OwnModel::fit(cases, settings.seed);
-        let teacher = Teacher::fit(
-            own,
-            (*surrogate).as_ref(),
-            &site.sent,
-            balanced_share,
-            params,
-        );
+        let committee = (*surrogate).as_ref().map(|it| (it, trust.chance));
+        let teacher = Teacher::fit(own, committee, evidence, &site.sent, params);
 
         let taught = (0..weights.len()).filter(|&probe| weights[probe] > 0.0);
         let probes = evidence.probes.take(&Vec::from_iter(taught));

@@ -1,8 +1,8 @@
 //! Probing: ask the members about synthetic rows, and distil their answers into one model.
 //!
 //! 1. [`acquisition`] draws the questions.
-//! 2. [`trust`] leaves out members that know nothing about the own rows.
-//! 3. [`consensus`] turns the others' labels into beliefs, and [`surrogate`] fits a model to those.
+//! 2. [`trust`] judges how likely each member is to know anything about the own rows.
+//! 3. [`consensus`] turns the likely ones' labels into beliefs, and [`surrogate`] fits a model to those.
 //! 4. [`teacher`] calibrates that model on the own cases, and weighs it against a model of them.
 //! 5. [`student`] distils the teacher into the model that the user keeps, on a [`transfer`] set.
 
@@ -19,7 +19,6 @@ mod transfer;
 mod trust;
 
 use model::{DecisionRule, Model};
-use table::source::Labelling;
 use table::{Names, Probabilities, Table};
 
 use crate::committee::Committee;
@@ -36,8 +35,7 @@ pub fn first_round(committee: &Committee) -> Result<Table, AgentError> {
 
 pub fn learn(mut committee: Committee) -> Result<Outcome, AgentError> {
     let (settings, labels) = (committee.settings, committee.labels.clone());
-    let labelling = labelling(&committee);
-    let evidence = Acquisition::begin(&committee)?.complete(&mut committee, labelling)?;
+    let evidence = Acquisition::begin(&committee)?.complete(&mut committee)?;
     committee.report_learning()?;
     let disclosure = settings
         .estimate
@@ -48,24 +46,6 @@ pub fn learn(mut committee: Committee) -> Result<Outcome, AgentError> {
     }?;
     outcome.summary.disclosure = disclosure.flatten();
     Ok(outcome)
-}
-
-/// A balanced label says whether a row is riskier than the member's average one, which tells far
-/// more about a rare outcome than a usual label that is nearly always no. Among many classes it
-/// only makes a member name those that it has barely seen, so there it must be wanted.
-fn labelling(committee: &Committee) -> Labelling {
-    let settings = committee.settings;
-    let is_wanted = match committee.labels {
-        Some(_) => {
-            let mut lists = committee.descriptions().map(|member| member.classes.len());
-            settings.rule != DecisionRule::MostProbable || lists.all(|classes| classes <= 2)
-        }
-        None => settings.rule == DecisionRule::Balanced,
-    };
-    match is_wanted && settings.params.balanced_labels {
-        true => Labelling::Balanced,
-        false => Labelling::Usual,
-    }
 }
 
 /// The class that the decision rule looks for, if it names one.
@@ -113,7 +93,7 @@ fn curve(
         points.extend(score(&evidence.first(queries))?.map(|score| CurvePoint { queries, score }));
     }
     points.push(CurvePoint {
-        queries: all,
+        queries: evidence.queries(),
         score: last,
     });
     Ok(points)

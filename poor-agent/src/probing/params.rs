@@ -9,6 +9,8 @@ pub struct Params {
     pub wide_share: f64,
     /// Whether members may be asked for balanced labels.
     pub balanced_labels: bool,
+    /// The share of the queries that then goes to a last round of usual labels.
+    pub usual_share: f64,
     /// Whether members that know nothing about the own rows are left out.
     pub screen_members: bool,
     /// The power to which the committee's beliefs are raised, which favours the majority.
@@ -40,6 +42,7 @@ impl Default for Params {
             rounds: 4,
             wide_share: 0.1,
             balanced_labels: true,
+            usual_share: 0.06,
             screen_members: true,
             sharpness: 2.0,
             linear_share: 0.4,

@@ -4,6 +4,7 @@
 //! models and classes. A few cases cannot settle these numbers, so each has a prior, and the fit
 //! is the posterior's mode.
 
+use learners::SoftTargets;
 use table::Probabilities;
 
 const SWEEPS: usize = 25;
@@ -17,10 +18,13 @@ pub struct Prior {
     pub spread: f64,
 }
 
-/// One model's scores for the cases: a row of classes for each, on the scale of log-odds.
-pub struct Expert<'a> {
-    pub scores: &'a [f64],
-    pub prior: Prior,
+/// Rows whose classes are known, as the experts see them.
+pub struct Observed<'a> {
+    /// Each expert's scores: a row of classes for each row, on the scale of log-odds.
+    pub scores: Vec<&'a [f64]>,
+    pub classes: &'a SoftTargets,
+    /// How many times more steeply than a true class these labels follow the log-odds.
+    pub steepness: f64,
 }
 
 /// A fitted combination.
@@ -30,58 +34,112 @@ pub struct Stack {
     pub intercepts: Vec<f64>,
 }
 
+/// The slope and curvature of the log posterior in one number, for a step of Fisher scoring.
+#[derive(Clone, Copy)]
+struct Derivatives {
+    slope: f64,
+    curvature: f64,
+}
+
+impl Derivatives {
+    /// Of a normal prior whose mean lies `offset` above the number.
+    fn of_prior(offset: f64, spread: f64) -> Self {
+        let curvature = spread.powi(-2);
+        let slope = offset * curvature;
+        Self { slope, curvature }
+    }
+
+    /// Adds a row, whose log-odds for each class move by `effect` with the number.
+    fn add(&mut self, fitted: &[f64], actual: &[f32], effect: impl Fn(usize) -> f64) {
+        let (mut weight, mut seen, mut mean, mut square) = (0.0, 0.0, 0.0, 0.0);
+        for (class, (p, &actual)) in fitted.iter().zip(actual).enumerate() {
+            let (effect, actual) = (effect(class), f64::from(actual));
+            weight += actual;
+            seen += actual * effect;
+            mean += p * effect;
+            square += p * effect * effect;
+        }
+        self.slope += seen - weight * mean;
+        self.curvature += weight * (square - mean * mean);
+    }
+}
+
 impl Stack {
     /// Each intercept has a normal prior around its entry in `intercepts`, with this `spread`.
-    pub fn fit(experts: &[Expert], truth: &[u32], intercepts: &[f64], spread: f64) -> Self {
-        let scores: Vec<&[f64]> = experts.iter().map(|expert| expert.scores).collect();
+    pub fn fit(priors: &[Prior], observed: &[Observed], intercepts: &[f64], spread: f64) -> Self {
         let mut stack = Self {
-            weights: experts.iter().map(|expert| expert.prior.median).collect(),
+            weights: priors.iter().map(|prior| prior.median).collect(),
             intercepts: intercepts.to_vec(),
         };
-        // Fisher scoring on one weight at a time and then on the intercepts. The latter move
-        // together, so they take half steps.
         for _ in 0..SWEEPS {
-            for (at, expert) in experts.iter().enumerate() {
-                let fitted = stack.probabilities(&scores, truth.len());
-                stack.weights[at] *= weight_step(expert, stack.weights[at], &fitted, truth).exp();
+            for (expert, prior) in priors.iter().enumerate() {
+                stack.improve_weight(expert, prior, observed);
             }
-            let fitted = stack.probabilities(&scores, truth.len());
-            for (class, intercept) in stack.intercepts.iter_mut().enumerate() {
-                let mut curvature = spread.powi(-2);
-                let mut slope = (intercepts[class] - *intercept) * curvature;
-                for (row, &actual) in fitted.iter().zip(truth) {
-                    slope += f64::from(actual as usize == class) - row[class];
-                    curvature += row[class] * (1.0 - row[class]);
-                }
-                *intercept += (slope / curvature / 2.0).clamp(-1.0, 1.0);
-            }
+            stack.improve_intercepts(intercepts, spread, observed);
         }
         stack
     }
 
+    /// One step in the logarithm of an expert's weight.
+    fn improve_weight(&mut self, expert: usize, prior: &Prior, observed: &[Observed]) {
+        let weight = self.weights[expert];
+        let mut sum = Derivatives::of_prior((prior.median / weight).ln(), prior.spread);
+        for rows in observed {
+            let scores = rows.scores[expert].chunks(self.intercepts.len());
+            for (row, (fitted, scores)) in self.fitted(rows).iter().zip(scores).enumerate() {
+                let effect = |class: usize| rows.steepness * weight * scores[class];
+                sum.add(fitted, rows.classes.row(row), effect);
+            }
+        }
+        self.weights[expert] *= (sum.slope / sum.curvature).clamp(-0.5, 0.5).exp();
+    }
+
+    /// The intercepts move together, so each takes half a step.
+    fn improve_intercepts(&mut self, means: &[f64], spread: f64, observed: &[Observed]) {
+        let of_prior = |(mean, now): (&f64, &f64)| Derivatives::of_prior(mean - now, spread);
+        let mut sums: Vec<_> = means.iter().zip(&self.intercepts).map(of_prior).collect();
+        for rows in observed {
+            for (row, fitted) in self.fitted(rows).iter().enumerate() {
+                let actual = rows.classes.row(row);
+                let weight: f32 = actual.iter().sum();
+                for ((sum, &p), &actual) in sums.iter_mut().zip(fitted).zip(actual) {
+                    let effect = |other: usize| rows.steepness * f64::from(other == 0);
+                    sum.add(&[p, 1.0 - p], &[actual, weight - actual], effect);
+                }
+            }
+        }
+        for (intercept, sum) in self.intercepts.iter_mut().zip(sums) {
+            *intercept += (sum.slope / sum.curvature / 2.0).clamp(-1.0, 1.0);
+        }
+    }
+
     /// From each expert's scores for the same `rows`.
     pub fn probabilities(&self, scores: &[&[f64]], rows: usize) -> Probabilities {
+        Probabilities::from_scores(self.intercepts.len(), self.log_odds(scores, rows))
+    }
+
+    pub fn log_likelihood(&self, rows: &Observed) -> f64 {
+        let fitted = self.fitted(rows);
+        let of_row = |(row, fitted): (usize, &[f64])| -> f64 {
+            let each = fitted.iter().zip(rows.classes.row(row));
+            (each.map(|(p, &weight)| f64::from(weight) * p.max(f64::MIN_POSITIVE).ln())).sum()
+        };
+        fitted.iter().enumerate().map(of_row).sum()
+    }
+
+    fn fitted(&self, rows: &Observed) -> Probabilities {
+        let mut log_odds = self.log_odds(&rows.scores, rows.classes.rows());
+        log_odds.iter_mut().for_each(|it| *it *= rows.steepness);
+        Probabilities::from_scores(self.intercepts.len(), log_odds)
+    }
+
+    fn log_odds(&self, scores: &[&[f64]], rows: usize) -> Vec<f64> {
         let mut totals = self.intercepts.repeat(rows);
         for (scores, weight) in scores.iter().zip(&self.weights) {
             (totals.iter_mut().zip(*scores)).for_each(|(total, score)| *total += weight * score);
         }
-        Probabilities::from_scores(self.intercepts.len(), totals)
+        totals
     }
-}
-
-/// The step in the logarithm of one weight.
-fn weight_step(expert: &Expert, weight: f64, fitted: &Probabilities, truth: &[u32]) -> f64 {
-    let mut curvature = expert.prior.spread.powi(-2);
-    let mut slope = (expert.prior.median / weight).ln() * curvature;
-    let rows = expert.scores.chunks(fitted.classes()).zip(fitted.iter());
-    for ((scores, row), &class) in rows.zip(truth) {
-        let moment =
-            |power| -> f64 { scores.iter().zip(row).map(|(s, p)| p * s.powi(power)).sum() };
-        let (mean, square) = (moment(1), moment(2));
-        slope += weight * (scores[class as usize] - mean);
-        curvature += weight * weight * (square - mean * mean);
-    }
-    (slope / curvature).clamp(-0.5, 0.5)
 }
 
 /// How much scores vary between rows. For two classes it is the standard deviation of the log-odds.
@@ -107,27 +165,35 @@ mod tests {
         spread: 100.0,
     };
 
+    /// One row in four is a yes at score -1, and one in two at score 1.
+    fn fitted_risks(steepness: f64) -> Vec<f64> {
+        let scores = [[0.0, -1.0].repeat(4), [0.0, 1.0].repeat(4)].concat();
+        assert!((deviation(&scores, 2) - 1.0).abs() < 1e-12);
+        let observed = Observed {
+            scores: vec![&scores],
+            classes: &SoftTargets::from_labels(&[0, 0, 0, 1, 0, 0, 1, 1], 2),
+            steepness,
+        };
+        let stack = Stack::fit(&[VAGUE], &[observed], &[0.0, 0.0], 100.0);
+        stack.probabilities(&[&scores], 8).of_class(1)
+    }
+
     #[test]
     fn many_cases_give_the_observed_risks() {
-        // One case in four is a yes at score -1, and one in two at score 1.
-        let scores = [[0.0, -1.0].repeat(4), [0.0, 1.0].repeat(4)].concat();
-        let expert = Expert {
-            scores: &scores,
-            prior: VAGUE,
-        };
-        let stack = Stack::fit(&[expert], &[0, 0, 0, 1, 0, 0, 1, 1], &[0.0, 0.0], 100.0);
-        let risks = stack.probabilities(&[&scores], 8).of_class(1);
+        let risks = fitted_risks(1.0);
         assert!((risks[0] - 0.25).abs() < 1e-3 && (risks[7] - 0.5).abs() < 1e-3);
-        assert!((deviation(&scores, 2) - 1.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn labels_that_are_twice_as_steep_give_the_square_root_of_their_odds() {
+        let risks = fitted_risks(2.0);
+        let expected = 1.0 / (1.0 + 3.0_f64.sqrt());
+        assert!((risks[0] - expected).abs() < 1e-3 && (risks[7] - 0.5).abs() < 1e-3);
     }
 
     #[test]
     fn no_cases_give_the_prior() {
-        let expert = Expert {
-            scores: &[],
-            prior: VAGUE,
-        };
-        let stack = Stack::fit(&[expert], &[], &[0.0, -2.0], 1.0);
+        let stack = Stack::fit(&[VAGUE], &[], &[0.0, -2.0], 1.0);
         assert_eq!(
             (stack.weights, stack.intercepts),
             (vec![0.3], vec![0.0, -2.0])

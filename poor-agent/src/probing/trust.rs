@@ -15,6 +15,12 @@ const EVEN_AGREEMENT: f64 = 0.4;
 const ODDS_PER_AGREEMENT: f64 = 12.0;
 /// Agreement alone never gives longer log-odds than this.
 const LONGEST_ODDS: f64 = 3.0;
+/// The log score takes answers as independent and competence as known, so it counts only this much.
+const TEMPER: f64 = 0.5;
+/// A member is heard if its chance of being useful is at least this share of the best member's.
+const LEAST_SHARE_OF_BEST: f64 = 0.3;
+/// Nobody is heard if even the best member's chance is below this.
+const LEAST_CHANCE: f64 = 0.1;
 /// A member that agrees with nobody keeps this much of a vote, since it may know what they do not.
 const LEAST_WEIGHT: f64 = 0.2;
 /// Each member is compared with this many others, which keeps the work linear in members.
@@ -46,37 +52,54 @@ fn overlap(first: &[u32], second: &[u32], classes: usize) -> (f64, f64, f64) {
     (observed, sum(|a, b| a * b), sum(f64::min))
 }
 
-/// Each member with its answers, weighted by its agreement with the two members most like it. One
-/// that stands alone gets the benefit of the doubt.
+/// Each member with its answers, weighted by its agreement with the member most like it.
 pub fn voters(answers: &[Vec<u32>], classes: usize) -> Vec<Voter<'_>> {
-    let voter = |member: usize| {
-        let others = (1..answers.len()).map(|step| &answers[(member + step) % answers.len()]);
-        let others = others.filter(|other| !other.is_empty()).take(PEERS);
-        let with_other = |other: &Vec<u32>| agreement(&answers[member], other, classes);
-        let mut agreements: Vec<f64> = others.map(with_other).collect();
-        agreements.sort_unstable_by(|a, b| b.total_cmp(a));
-        let agreement = match agreements[..] {
-            _ if answers[member].is_empty() => {
-                return Voter {
-                    answers: &[],
-                    weight: 0.0,
-                };
-            }
-            [] => EVEN_AGREEMENT + LONGEST_ODDS / ODDS_PER_AGREEMENT / 2.0,
-            [only] => only,
-            [first, second, ..] => (first + second) / 2.0,
-        };
-        Voter {
-            answers: &answers[member],
-            weight: agreement.max(LEAST_WEIGHT),
-        }
+    let voter = |(answers, agreement): (_, f64)| Voter {
+        answers,
+        weight: f64::from(!<[u32]>::is_empty(answers)) * agreement.max(LEAST_WEIGHT),
     };
-    (0..answers.len()).map(voter).collect()
+    let each = answers.iter().map(Vec::as_slice);
+    each.zip(agreements(answers, classes)).map(voter).collect()
 }
 
-/// A member's log-odds of being useful, from its agreement alone.
-pub fn prior_odds(voter: &Voter) -> f64 {
-    (ODDS_PER_AGREEMENT * (voter.weight - EVEN_AGREEMENT)).min(LONGEST_ODDS)
+/// Each member's agreement with the member most like it. One that stands alone gets the benefit
+/// of the doubt.
+pub fn agreements(answers: &[Vec<u32>], classes: usize) -> Vec<f64> {
+    let of_member = |member: usize| {
+        let others = (1..answers.len()).map(|step| &answers[(member + step) % answers.len()]);
+        let others = others.filter(|other| !other.is_empty()).take(PEERS);
+        let best = others
+            .map(|other| agreement(&answers[member], other, classes).max(0.0))
+            .reduce(f64::max);
+        best.unwrap_or(EVEN_AGREEMENT + LONGEST_ODDS / ODDS_PER_AGREEMENT / 2.0)
+    };
+    (0..answers.len()).map(of_member).collect()
+}
+
+/// A member's chance of being useful, from its agreement with others and its [`log_score`].
+pub fn chance(agreement: f64, log_score: f64) -> f64 {
+    let prior_odds = (ODDS_PER_AGREEMENT * (agreement - EVEN_AGREEMENT)).min(LONGEST_ODDS);
+    1.0 / (1.0 + (-prior_odds - TEMPER * log_score).exp())
+}
+
+/// Which members are heard, and how far they are believed.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Trust {
+    pub is_heard: Vec<bool>,
+    /// The best member's [`chance`], which stands for the chance that the committee is useful.
+    pub chance: f64,
+}
+
+impl Trust {
+    /// From each member's [`chance`].
+    pub fn new(chances: &[f64]) -> Self {
+        let chance = chances.iter().copied().fold(0.0, f64::max);
+        let is_heard = |&it: &f64| chance >= LEAST_CHANCE && it >= LEAST_SHARE_OF_BEST * chance;
+        Self {
+            is_heard: chances.iter().map(is_heard).collect(),
+            chance,
+        }
+    }
 }
 
 /// The log of the Bayes factor: how much better the true classes are foretold by taking these
@@ -123,7 +146,16 @@ mod tests {
     fn a_member_that_agrees_with_nobody_has_the_least_weight() {
         let answers = [[0, 0, 1, 1], [0, 0, 1, 1], [0, 1, 0, 1]].map(Vec::from);
         let weights = voters(&answers, 2).into_iter().map(|voter| voter.weight);
-        assert_eq!(Vec::from_iter(weights), [0.5, 0.5, LEAST_WEIGHT]);
+        assert_eq!(Vec::from_iter(weights), [1.0, 1.0, LEAST_WEIGHT]);
+    }
+
+    #[test]
+    fn members_are_heard_by_their_chance_beside_the_best_ones() {
+        assert_eq!(chance(EVEN_AGREEMENT, 0.0), 0.5);
+        assert!((chance(EVEN_AGREEMENT, 2.0 * 3.0_f64.ln()) - 0.75).abs() < 1e-12);
+        assert_eq!(Trust::new(&[0.9, 0.3, 0.2]).is_heard, [true, true, false]);
+        assert_eq!(Trust::new(&[0.2, 0.1]).is_heard, [true, true]);
+        assert_eq!(Trust::new(&[0.05, 0.05]).is_heard, [false, false]);
     }
 
     #[test]
