@@ -19,6 +19,8 @@ use route::{MOST_LEAVES, Route};
 
 /// Rows are binned and scored this many at a time, which keeps them in the processor's cache.
 const CHUNK_ROWS: usize = 1024;
+/// Up to this many rows are quicker to follow one by one than to bin and pad to a whole block.
+const FEW_ROWS: usize = 4;
 
 /// Boosted trees.
 #[derive(Debug, Clone, PartialEq)]
@@ -181,12 +183,11 @@ impl Boosted {
     pub fn contributions(&self, table: &Table, row: usize) -> Vec<Vec<f64>> {
         let mut moved = vec![vec![0.0; self.base.len()]; self.edges.len()];
         for tree in &self.trees {
-            let mut node = &tree.nodes[0];
-            while let Some(Fork { split, children }) = &node.fork {
-                let branch = split.branch(table.column(split.column), row).unwrap_or(1);
-                let child = &tree.nodes[children[branch]];
-                moved[split.column][tree.class as usize] += child.value - node.value;
-                node = child;
+            let path = tree.path(table, row);
+            for (node, child) in path.clone().zip(path.skip(1)) {
+                if let Some(Fork { split, .. }) = &node.fork {
+                    moved[split.column][tree.class as usize] += child.value - node.value;
+                }
             }
         }
         moved
@@ -197,6 +198,16 @@ impl Boosted {
         table: &Table,
         finish: impl Fn(Vec<f64>) -> Vec<T> + Sync,
     ) -> Vec<T> {
+        if table.rows() <= FEW_ROWS {
+            let mut scores = self.base.repeat(table.rows());
+            for (row, scores) in scores.chunks_mut(self.base.len()).enumerate() {
+                for tree in &self.trees {
+                    let leaf = tree.path(table, row).last();
+                    scores[tree.class as usize] += leaf.map_or(0.0, |leaf| leaf.value);
+                }
+            }
+            return finish(scores);
+        }
         in_chunks(table.rows(), CHUNK_ROWS, |rows| {
             let bins = |(edges, column): (&Option<Edges>, _)| {
                 edges
@@ -225,6 +236,15 @@ impl Boosted {
 }
 
 impl RegressionTree {
+    /// The nodes that a row passes, from the root to its leaf.
+    fn path<'a>(&'a self, table: &'a Table, row: usize) -> impl Iterator<Item = &'a Node> + Clone {
+        std::iter::successors(self.nodes.first(), move |node| {
+            let Fork { split, children } = node.fork.as_ref()?;
+            let branch = split.branch(table.column(split.column), row).unwrap_or(1);
+            Some(&self.nodes[children[branch]])
+        })
+    }
+
     fn check(&self, schema: &Schema, classes: usize) -> Result<(), Malformed> {
         Malformed::index("class", self.class as usize, classes)?;
         Malformed::index("leaf", self.nodes.len() / 2, MOST_LEAVES)?;
@@ -333,6 +353,7 @@ mod tests {
     fn the_vector_route_reaches_the_leaves_that_the_splits_do() {
         let (model, queries) = (fitted(600, &Params::default()), noisy_mixed(300, 5));
         for (row, scores) in model.scores(queries.table()).chunks(3).enumerate() {
+            assert_eq!(model.scores(&queries.table().take(&[row])), scores);
             let moved = model.contributions(queries.table(), row);
             for (class, score) in scores.iter().enumerate() {
                 let trees = model
