@@ -314,7 +314,7 @@ fn a_point_score_finds_its_columns_in_a_wide_table() {
     let wide = |rows: usize, seed: u64| {
         let random = &mut seeded(seed, 0);
         let column = |_| Vec::from_iter((0..rows).map(|_| random.random_range(0.0..10.0)));
-        let x: Vec<Vec<f64>> = (0..150).map(column).collect();
+        let x: Vec<Vec<f64>> = (0..320).map(column).collect();
         let codes = x[137].iter().map(|&it| u32::from(it > 6.0)).collect();
         dataset(x, codes)
     };

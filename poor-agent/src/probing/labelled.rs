@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use learners::Binned;
 use learners::tree::Tree;
 use model::Model;
-use rayon::prelude::*;
 use table::holdout::Folds;
 use table::progress::Progress;
 use table::random::seeded;
@@ -133,15 +132,14 @@ impl<'a> Learning<'a> {
     fn new(site: &'a Site, evidence: &'a Evidence) -> Self {
         let classes = evidence.classes.len();
         let probes = Binned::new(&evidence.probes.select(|column| site.sent[column]));
-        let tree = |answers: &Vec<u32>| surrogate::of_member(&probes, answers, classes);
-        let trees = evidence.answers.par_iter().map(tree).collect();
+        let voters = trust::voters(&evidence.answers, classes);
         let mut learning = Self {
             site,
             evidence,
+            trees: surrogate::of_members(&probes, &voters, classes),
             probes,
-            voters: trust::voters(&evidence.answers, classes),
+            voters,
             agreements: trust::agreements(&evidence.answers, classes),
-            trees,
             trusted: Vec::new(),
             surrogate: None,
         };

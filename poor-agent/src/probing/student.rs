@@ -1,12 +1,12 @@
 //! Distillation: fitting the model that the user keeps to soft targets.
 
-use learners::boosted::{self, Boosted};
+use learners::boosted::Boosted;
 use learners::points::{self, PointScore};
 use learners::scorecard::{self, Scorecard};
 use learners::{Binned, Body, SoftTargets, distilled};
 use table::{Probabilities, Table};
 
-use super::surrogate::boosting;
+use super::surrogate::{boosting, promising_columns};
 use crate::{Settings, Student};
 
 /// The ridge penalty of a scorecard of many classes, as a share of the targets' weight.
@@ -43,20 +43,24 @@ pub fn distil(
     settings: &Settings,
 ) -> Body {
     let Examples { rows, targets } = training;
+    if settings.student == Student::Boosted {
+        return Body::Boosted(Boosted::fit_soft(rows, targets, &boosting(targets), 0));
+    }
+    let binned = Binned::new(rows);
+    let columns = promising_columns(&binned, || targets);
     let tree = || {
         let params = distilled::Params {
             max_leaves: settings.max_rules,
             leaf_cost: settings.params.leaf_cost,
         };
-        let tree = distilled::fit(&Binned::new(rows), targets, &params);
+        let tree = distilled::fit_among(&binned, &columns, targets, &params);
         (tree.leaf_count(), Body::Tree(tree))
     };
-    let scorecard = || scorecard(training, class, settings);
+    let scorecard = || scorecard(training, &columns, class, settings);
     match settings.student {
-        Student::Boosted => Body::Boosted(Boosted::fit_soft(rows, targets, &boosting(targets), 0)),
         Student::Tree => tree().1,
         Student::Scorecard => scorecard().1,
-        Student::Auto => {
+        _ => {
             let judged = |(rules, body): (usize, Body)| {
                 let answers = body.probabilities(&validation.rows, targets.classes());
                 let loss = expected(loss, answers.iter(), &validation.targets);
@@ -69,8 +73,14 @@ pub fn distil(
     }
 }
 
-/// Whole-number points for two classes, and otherwise a multinomial regression; with its lines.
-fn scorecard(training: &Examples, class: Option<u32>, settings: &Settings) -> (usize, Body) {
+/// Whole-number points on these `columns` for two classes, and otherwise a multinomial regression;
+/// with its lines.
+fn scorecard(
+    training: &Examples,
+    columns: &[usize],
+    class: Option<u32>,
+    settings: &Settings,
+) -> (usize, Body) {
     let Examples { rows, targets } = training;
     if targets.classes() == 2 {
         let own = targets_as_probabilities(targets);
@@ -81,7 +91,6 @@ fn scorecard(training: &Examples, class: Option<u32>, settings: &Settings) -> (u
             class,
             ..Default::default()
         };
-        let columns = promising_columns(training);
         let rows = rows.select(|column| columns.binary_search(&column).is_ok());
         let mut score = PointScore::fit_soft(&rows, targets, &params);
         for line in &mut score.lines {
@@ -95,23 +104,6 @@ fn scorecard(training: &Examples, class: Option<u32>, settings: &Settings) -> (u
     };
     let scorecard = Scorecard::fit_soft(rows, targets, &params);
     (scorecard.terms.len(), Body::Scorecard(scorecard))
-}
-
-/// The columns that a point score may use, ascending. Choosing each line searches all of them, so
-/// a wide table is first narrowed to those that boosted stumps find useful.
-fn promising_columns(Examples { rows, targets }: &Examples) -> Vec<usize> {
-    const WIDE: usize = 100;
-    if rows.schema().len() <= WIDE {
-        return (0..rows.schema().len()).collect();
-    }
-    let stumps = boosted::Params {
-        max_leaves: 2,
-        column_share: 0.25,
-        ..boosting(targets)
-    };
-    Boosted::fit_soft(rows, targets, &stumps, 0)
-        .used_columns()
-        .collect()
 }
 
 /// The candidate with fewer rules, unless it loses more than `tolerance` of what the other

@@ -1,18 +1,49 @@
 //! Models of the members' answers, which can be run on the own rows without sending them.
 
+use std::borrow::Borrow;
+
 use learners::boosted::{self, Boosted};
 use learners::scorecard::Scorecard;
 use learners::tree::Tree;
 use learners::{Binned, SoftTargets, distilled};
+use rayon::prelude::*;
 use table::Table;
 
 use super::Params;
 use super::consensus::{self, Voter};
 
-/// A tree of one member's answers to the first rows of `probes`.
-pub fn of_member(probes: &Binned, answers: &[u32], classes: usize) -> Tree {
-    let targets = SoftTargets::from_labels(answers, classes);
-    distilled::fit(probes, &targets, &distilled::Params::default())
+/// A tree of each member's answers to the first rows of `probes`.
+pub fn of_members(probes: &Binned, voters: &[Voter], classes: usize) -> Vec<Tree> {
+    let columns = promising_columns(probes, || {
+        let beliefs = consensus::beliefs(voters, probes.table().rows(), classes, 1.0);
+        SoftTargets::from_probabilities(&beliefs)
+    });
+    let of_member = |voter: &Voter| {
+        let targets = SoftTargets::from_labels(voter.answers, classes);
+        distilled::fit_among(probes, &columns, &targets, &distilled::Params::default())
+    };
+    voters.par_iter().map(of_member).collect()
+}
+
+/// The columns that a tree or a point score may use, ascending. Each of their rules is a search of
+/// all of those, so a wide table is first narrowed to the ones that tiny boosted trees use.
+pub fn promising_columns<T: Borrow<SoftTargets>>(
+    rows: &Binned,
+    targets: impl FnOnce() -> T,
+) -> Vec<usize> {
+    const WIDE: usize = 300;
+    let columns = rows.table().schema().len();
+    if columns <= WIDE {
+        return (0..columns).collect();
+    }
+    let targets = targets();
+    let tiny = boosted::Params {
+        max_leaves: 3,
+        column_share: 0.25,
+        ..boosting(targets.borrow())
+    };
+    let tiny = Boosted::fit_binned(rows, targets.borrow(), &tiny, 0);
+    tiny.used_columns().collect()
 }
 
 /// A model of what some members say together. Trees find interactions, and a regression carries

@@ -37,11 +37,22 @@ impl Default for Params {
 
 /// Fits a tree. `targets` may cover only the first rows of the table.
 pub fn fit(binned: &Binned, targets: &SoftTargets, params: &Params) -> Tree {
+    let all = Vec::from_iter(0..binned.columns.len());
+    fit_among(binned, &all, targets, params)
+}
+
+/// Fits a tree that tests only these `columns`, which are ascending.
+pub fn fit_among(
+    binned: &Binned,
+    columns: &[usize],
+    targets: &SoftTargets,
+    params: &Params,
+) -> Tree {
     let (criterion, mut entries) = SquaredError::new(binned, targets, params.leaf_cost);
     let grower = Grower {
         binned,
         criterion: &criterion,
-        columns: &Vec::from_iter(0..binned.columns.len()),
+        columns,
         max_leaves: params.max_leaves.saturating_mul(OVERGROWTH).max(1),
         max_depth: MAX_DEPTH,
     };
