@@ -1,4 +1,4 @@
-"""Time and peak memory of the jobs as each axis grows tenfold, twice. About three minutes."""
+"""Time and peak memory of the jobs as each axis grows tenfold, twice. About five minutes."""
 
 import sys
 import time
@@ -15,7 +15,7 @@ from .tables import as_csv, generated
 from .wire import Call
 
 # The seconds that one cell may take.
-LIMIT, MEMBER_LIMIT = 15, 70
+LIMIT, MEMBER_LIMIT = 90, 70
 DESCRIBE = Call("/tutelage.v1.Classify/Describe", b"")
 # Forests are fitted quickly at every size, and their fits are no part of the poor agent's cost.
 poor_agent = partial(jobs.poor_agent, member_options=["--learner", "forest"], limit=LIMIT)

@@ -94,3 +94,9 @@ pub fn first_round(
     };
     Ok(committee.as_sent(&rows))
 }
+
+/// Asks all that probing would ask, and learns nothing from it. An audit's members record the questions.
+pub fn rehearse(own: &Own, members: &[Member], settings: &Settings) -> Result<(), AgentError> {
+    let silent = &table::progress::Silent;
+    probing::rehearse(Committee::open(own, members, settings, &NoJournal, silent)?)
+}

@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 use learners::Learner;
 use model::Model;
-use poor_agent::{Member, NoJournal, Own};
+use poor_agent::{Member, Own};
 use serde::Serialize;
 use synthetic::Seen;
 use synthetic::disclosure::{AnswerGap, Estimate, Gap, Leak, Membership, Split, answer_gap};
 use table::progress::{Progress, Silent};
-use table::random::seeded;
+use table::random::{permutation, seeded};
 use table::source::{Description, Labelling, Source, SourceError};
 use table::{Dataset, Labels, Table, UNKNOWN, split};
 use trainer::{GuidedParams, LocalTrainee};
@@ -23,6 +23,10 @@ use crate::{JobError, Session};
 /// Fewer rows leave too few on each side.
 pub const LEAST_ROWS: usize = 20;
 const FOLDS: usize = 5;
+/// With this many cases of every class among the strangers, no further fold is run.
+const ENOUGH_CASES: usize = 1_000;
+/// The member that an audited poor agent asks only steers its later rounds, so it learns from few rows.
+const STEERING_ROWS: usize = 2_000;
 /// An audited lesson searches this many times less, which changes which rows of its pool it
 /// chooses as examples, and not the rows that the trainee sees.
 const LESS_SEARCH: usize = 20;
@@ -126,7 +130,7 @@ pub fn run(
 }
 
 /// Audits any member that `fit` can make. Each row is asked about twice: of a member that was
-/// fitted to it, and of one that was not.
+/// fitted to it, and of one that was not. Of a large table, only enough rows are.
 pub fn member(
     session: &Session,
     data: &Dataset,
@@ -137,35 +141,44 @@ pub fn member(
     check_size(data)?;
     // Equal rows may fall on both sides, as a stranger may equal a row of the table.
     let folds = split::folds(data.rows(), FOLDS, &mut seeded(seed, 0));
-    let unanswered = || Labels {
+    let rarest = data
+        .labels()
+        .counts()
+        .into_iter()
+        .filter(|&it| it > 0)
+        .min();
+    let needed = (ENOUGH_CASES * FOLDS)
+        .div_ceil(rarest.unwrap_or(1))
+        .min(FOLDS);
+    let nothing = || Labels {
         classes: data.classes().clone(),
-        codes: vec![UNKNOWN; data.rows()],
+        codes: Vec::new(),
     };
     // For usual and for balanced labels: the answers about own rows, and about strangers.
-    let mut answers = [0; 2].map(|_| [unanswered(), unanswered()]);
+    let mut answers = [0; 2].map(|_| [nothing(), nothing()]);
+    let mut truths = [nothing(), nothing()];
     let mut gives_balanced = true;
-    for (fold, strangers) in folds.iter().enumerate() {
-        progress.step(fold, FOLDS, "Auditing a member's answers")?;
+    for (fold, strangers) in folds.iter().enumerate().take(needed) {
+        progress.step(fold, needed, "Auditing a member's answers")?;
         let member = fit(&data.take(&[&folds[..fold], &folds[fold + 1..]].concat().concat()))?;
         gives_balanced &= session.wait(member.describe())?.gives_balanced_labels;
-        let labellings = [Labelling::Usual]
+        for (side, rows) in [&folds[(fold + 1) % FOLDS], strangers]
             .into_iter()
-            .chain(gives_balanced.then_some(Labelling::Balanced));
-        for (labelling, sides) in labellings.zip(&mut answers) {
-            for (rows, side) in [&folds[(fold + 1) % FOLDS], strangers]
+            .enumerate()
+        {
+            let asked = data.take(rows);
+            truths[side].codes.extend(asked.codes());
+            let labellings = [Labelling::Usual]
                 .into_iter()
-                .zip(sides)
-            {
-                let labels = session.wait(member.classify(&data.table().take(rows), labelling))?;
-                for (&row, code) in rows.iter().zip(labels.align(data.classes())) {
-                    side.codes[row] = code;
-                }
+                .chain(gives_balanced.then_some(Labelling::Balanced));
+            for (labelling, answers) in labellings.zip(&mut answers) {
+                let labels = session.wait(member.classify(asked.table(), labelling))?;
+                answers[side].codes.extend(labels.align(data.classes()));
             }
         }
     }
-    let truth = data.labels();
     let [usual, balanced] =
-        answers.map(|[own, strangers]| answer_gap((truth, &own), (truth, &strangers)));
+        answers.map(|[own, strangers]| answer_gap((&truths[0], &own), (&truths[1], &strangers)));
     let usual = usual.ok_or(JobError::TooFewToAudit(data.rows()))?;
     let balanced = balanced.filter(|_| gives_balanced);
     let leaks = [&usual].into_iter().chain(&balanced).map(AnswerGap::leak);
@@ -184,10 +197,12 @@ fn asking(
 ) -> Result<SenderAudit, JobError> {
     check_size(data)?;
     // The member has learned both sides of every split alike, so it favours neither.
-    let model = Arc::new(Model::fit(Learner::default(), data, settings.seed)?);
+    let mut sample = permutation(data.rows(), &mut seeded(settings.seed, 2));
+    sample.truncate(STEERING_ROWS);
+    let model = Model::fit(Learner::default(), &data.take(&sample), settings.seed)?;
+    let model = Arc::new(model);
     let job = poor_agent::Settings {
         real_rows: settings.real_rows,
-        estimate: false,
         seed: settings.seed,
         ..Default::default()
     };
@@ -203,7 +218,7 @@ fn asking(
                 source: recorder.clone(),
             }];
             let own = Own::labelled(own.compacted());
-            session.run(|| poor_agent::learn(&own, &members, &job, &NoJournal, &Silent))?;
+            session.run(|| poor_agent::rehearse(&own, &members, &job))?;
             let questions = recorder.1.lock().unwrap_or_else(PoisonError::into_inner);
             Ok((None, questions.clone()))
         },

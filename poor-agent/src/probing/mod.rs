@@ -33,6 +33,11 @@ pub fn first_round(committee: &Committee) -> Result<Table, AgentError> {
     Ok(Acquisition::begin(committee)?.first_questions())
 }
 
+pub fn rehearse(mut committee: Committee) -> Result<(), AgentError> {
+    Acquisition::begin(&committee)?.complete(&mut committee)?;
+    Ok(())
+}
+
 pub fn learn(mut committee: Committee) -> Result<Outcome, AgentError> {
     let (settings, labels) = (committee.settings, committee.labels.clone());
     let evidence = Acquisition::begin(&committee)?.complete(&mut committee)?;
