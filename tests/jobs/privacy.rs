@@ -233,6 +233,9 @@ fn a_small_space_is_asked_in_full_and_the_papers_method_sends_the_own_rows() {
         rows(&ask(&own, &members, &car.scratch.path("m.json"), &options).ok())
     };
     assert_eq!(sent(&[]).len(), 1728);
+    // Every table would send the same rows, and the summary says so.
+    let summary = ask(&own, &members, &car.scratch.path("m.json"), &[]).ok();
+    assert!(summary.contains("no leak that these rows"), "{summary}");
     assert_eq!(
         sent(&["--method", "paper"]),
         rows(&without_classes(&read_to_string(&own).unwrap()))

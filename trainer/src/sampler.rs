@@ -225,6 +225,7 @@ pub fn disclosure(
     Ok(of_sending(
         &own.table,
         settings.real_rows,
+        None,
         settings.seed,
         summarise,
     ))

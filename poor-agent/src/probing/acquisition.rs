@@ -87,12 +87,13 @@ pub fn is_test_probe(probe: usize) -> bool {
 }
 
 /// What the questions could tell a member about who is in the own table.
-pub fn disclosure(committee: &Committee) -> Option<Membership> {
+pub fn disclosure(committee: &Committee, evidence: &Evidence) -> Option<Membership> {
     let (settings, is_sent) = (committee.settings, committee.sent_columns());
     let sent = committee.table.select(|column| is_sent[column]);
     let listed = listed(committee);
     let summarise = |half: &[usize]| Summary::of_listed(&sent.take(half), &listed);
-    disclosure::of_sending(&sent, settings.real_rows, settings.seed, summarise)
+    let space = evidence.is_whole_space.then(|| evidence.probes.rows());
+    disclosure::of_sending(&sent, settings.real_rows, space, settings.seed, summarise)
 }
 
 /// The members' columns, whose categories are no secret.

@@ -44,7 +44,7 @@ pub fn learn(mut committee: Committee) -> Result<Outcome, AgentError> {
     committee.report_learning()?;
     let disclosure = settings
         .estimate
-        .then(|| acquisition::disclosure(&committee));
+        .then(|| acquisition::disclosure(&committee, &evidence));
     let mut outcome = match labels {
         Some(labels) => labelled::learn(committee, &evidence, &labels),
         None => copying::learn(committee, evidence),

@@ -62,11 +62,13 @@ const CHECKED_ROWS: std::ops::RangeInclusive<usize> = 200..=1_200;
 
 /// What rows drawn from a summary give away about `table`, cheaply enough for every job.
 ///
-/// `summarise` is given the positions of half of the rows, and the others are the strangers. With `real_rows` that
-/// half is sent too. `None` for a table too small to halve.
+/// `summarise` is given the positions of half of the rows, and the others are the strangers. With
+/// `real_rows` that half is sent too. `space` is the size of the whole space, if the job sent it
+/// all. `None` for a table too small to halve.
 pub fn of_sending(
     table: &Table,
     real_rows: bool,
+    space: Option<usize>,
     seed: u64,
     summarise: impl Fn(&[usize]) -> Summary,
 ) -> Option<Membership> {
@@ -84,7 +86,7 @@ pub fn of_sending(
             Table::empty(table.schema())
         };
         let summary = summarise(&split.own);
-        let drawn = summary.whole_space(count);
+        let drawn = summary.whole_space(space.unwrap_or(count));
         received.append(&drawn.unwrap_or_else(|| summary.draw(count, &mut random)));
         Membership::measure(&received, &scored, &strangers, None)
     };
