@@ -130,6 +130,10 @@ impl Predictions {
     }
 }
 
+/// Distilling smooths the own model, which can beat learning alone by itself. So a gain is put down
+/// to the members only if they are this likely to be useful.
+const ENOUGH_TRUST: f64 = 0.8;
+
 /// Whether asking beat learning alone, judged case by case on the held-out cases.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -145,8 +149,9 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// From each case's loss with the members' help and without it.
-    pub(crate) fn new(asking: &[f64], alone: &[f64], truth: &Labels, used_members: bool) -> Self {
+    /// From each case's loss with the members' help and without it. `trust` is the chance that the
+    /// members are useful, or 0 if none was heard.
+    pub(crate) fn new(asking: &[f64], alone: &[f64], truth: &Labels, trust: f64) -> Self {
         let commonest = truth.counts().into_iter().max().unwrap_or(0);
         if truth.codes.len() - commonest < FEWEST_OTHER_CASES {
             return Self::TooFewCases;
@@ -156,9 +161,9 @@ impl Verdict {
             asking.iter().zip(alone).map(gain).collect()
         };
         let shortfalls: Vec<f64> = gains(SLIGHT_GAIN).iter().map(|gain| -gain).collect();
-        if !used_members {
+        if trust == 0.0 {
             Self::DidNotHelp
-        } else if p_value(&gains(0.0)) <= LEVEL {
+        } else if trust >= ENOUGH_TRUST && p_value(&gains(0.0)) <= LEVEL {
             Self::Helped
         } else if p_value(&shortfalls) <= LEVEL {
             Self::DidNotHelp
@@ -194,19 +199,20 @@ mod tests {
 
     #[test]
     fn three_wins_to_none_prove_nothing_and_six_do() {
-        let verdict = |wins: usize| {
+        let verdict = |wins: usize, trust| {
             let alone: Vec<f64> = (0..40).map(|case| f64::from(case < wins)).collect();
-            Verdict::new(&[0.0; 40], &alone, &truth(20, 40), true)
+            Verdict::new(&[0.0; 40], &alone, &truth(20, 40), trust)
         };
         assert!((p_value(&[1.0; 3]) - 0.125).abs() < 0.02);
-        assert_eq!(verdict(3), Verdict::MayHaveHelped);
-        assert_eq!(verdict(6), Verdict::Helped);
+        assert_eq!(verdict(3, 1.0), Verdict::MayHaveHelped);
+        assert_eq!(verdict(6, 1.0), Verdict::Helped);
+        assert_eq!(verdict(6, 0.5), Verdict::MayHaveHelped);
     }
 
     #[test]
     fn a_few_cases_are_not_taken_to_show_that_asking_did_not_help() {
         let (worse, better) = ([[1.0].as_slice(), &[0.0; 39]].concat(), [0.0; 40]);
-        let verdict = |asking: &[f64], yes| Verdict::new(asking, &better, &truth(yes, 40), true);
+        let verdict = |asking: &[f64], yes| Verdict::new(asking, &better, &truth(yes, 40), 1.0);
         assert_eq!(verdict(&worse, 20), Verdict::TooFewCases);
         assert_eq!(verdict(&[1.0; 40], 2), Verdict::TooFewCases);
         assert_eq!(verdict(&[1.0; 40], 20), Verdict::DidNotHelp);

@@ -142,21 +142,17 @@ impl Summary {
         }
     }
 
-    /// Records the estimates, and the verdict by each case's `loss`.
+    /// Records the estimates, and the verdict by each case's `loss` and the `trust` in the members.
     pub(crate) fn judge(
         &mut self,
         asking: Predictions,
         alone: &Predictions,
         loss: fn(&Predictions) -> Vec<f64>,
+        trust: f64,
     ) {
         let (with, without) = (loss(&asking), loss(alone));
         let estimate = asking.estimate();
-        self.verdict = Some(Verdict::new(
-            &with,
-            &without,
-            &asking.truth,
-            self.used_committee,
-        ));
+        self.verdict = Some(Verdict::new(&with, &without, &asking.truth, trust));
         self.estimated_accuracy = Some(estimate.accuracy);
         self.interval = Some(estimate.interval);
         self.asking = Some(estimate);

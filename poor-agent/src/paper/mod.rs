@@ -137,7 +137,7 @@ pub(crate) fn learn(
         let held_out = held_out.within(&others);
         let asking = Predictions::new(&cases, &held_out, |(asking, _)| asking);
         let alone = Predictions::new(&cases, &held_out, |(_, alone)| alone);
-        summary.judge(asking, &alone, Predictions::mistakes);
+        summary.judge(asking, &alone, Predictions::mistakes, 1.0);
     }
     Ok(Outcome { model, summary })
 }

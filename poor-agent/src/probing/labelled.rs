@@ -94,7 +94,8 @@ pub fn learn(
     }
     if let Some((asking, alone)) = estimate.flatten() {
         let accuracy = asking.estimate().accuracy;
-        summary.judge(asking, &alone, Predictions::squared_errors);
+        let trust = shares.map_or(0.0, |_| learning.trusted.chance);
+        summary.judge(asking, &alone, Predictions::squared_errors, trust);
         summary.curve = super::curve(evidence, settings, accuracy, |earlier| {
             let estimate = Learning::new(&site, earlier).cross_validate(progress)?;
             Ok(estimate.map(|(asking, _)| asking.estimate().accuracy))
@@ -124,7 +125,7 @@ struct Learning<'a> {
     trees: Vec<Tree>,
     /// The members that all the own cases support, and their surrogate. A fold reuses it only if
     /// its own training cases support the very same members.
-    trusted: Vec<bool>,
+    trusted: Trust,
     surrogate: Option<Surrogate>,
 }
 
@@ -140,11 +141,11 @@ impl<'a> Learning<'a> {
             probes,
             voters,
             agreements: trust::agreements(&evidence.answers, classes),
-            trusted: Vec::new(),
+            trusted: Trust::default(),
             surrogate: None,
         };
-        learning.trusted = learning.trust_of(&site.cases).is_heard;
-        learning.surrogate = learning.surrogate_of(&learning.trusted, &evidence.weights());
+        learning.trusted = learning.trust_of(&site.cases);
+        learning.surrogate = learning.surrogate_of(&learning.trusted.is_heard, &evidence.weights());
         learning
     }
 
@@ -195,7 +196,7 @@ impl<'a> Learning<'a> {
                 .for_each(|probe| weights[probe] = 0.0);
         }
         let trust = self.trust_of(cases);
-        let surrogate = match trust.is_heard == self.trusted && hidden.is_none() {
+        let surrogate = match trust.is_heard == self.trusted.is_heard && hidden.is_none() {
             true => Cow::Borrowed(&self.surrogate),
             false => Cow::Owned(self.surrogate_of(&trust.is_heard, &weights)),
         };
