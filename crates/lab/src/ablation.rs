@@ -20,8 +20,6 @@ const VARIANTS: &[Variant] = &[
     ("no round of usual labels", |it| it.usual_share = 0.0),
     ("every member heard", |it| it.screen_members = false),
     ("no sharpening of the vote", |it| it.sharpness = 1.0),
-    ("no regression in the surrogate", |it| it.linear_share = 0.0),
-    ("no trees in the surrogate", |it| it.linear_share = 1.0),
     ("a prior of twice the spread of risk", |it| {
         it.risk_spread *= 2.0
     }),

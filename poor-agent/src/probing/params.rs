@@ -15,8 +15,6 @@ pub struct Params {
     pub screen_members: bool,
     /// The power to which the committee's beliefs are raised, which favours the majority.
     pub sharpness: f64,
-    /// The regression's share in the committee's surrogate; boosted trees have the rest.
-    pub linear_share: f64,
     /// Before the own cases are heard: the standard deviation of the true log-odds between rows.
     /// The default goes with an AUC of about 0.83.
     pub risk_spread: f64,
@@ -45,7 +43,6 @@ impl Default for Params {
             usual_share: 0.06,
             screen_members: true,
             sharpness: 2.0,
-            linear_share: 0.4,
             risk_spread: 1.4,
             own_weight: 0.15,
             calibrate: true,

@@ -3,7 +3,6 @@
 use std::borrow::Borrow;
 
 use learners::boosted::{self, Boosted};
-use learners::scorecard::Scorecard;
 use learners::tree::Tree;
 use learners::{Binned, SoftTargets, distilled};
 use rayon::prelude::*;
@@ -46,15 +45,12 @@ pub fn promising_columns<T: Borrow<SoftTargets>>(
     tiny.used_columns().collect()
 }
 
-/// A model of what some members say together. Trees find interactions, and a regression carries
-/// a trend on to rows that are more extreme than any probe.
+/// A model of what some members say together.
 #[derive(Clone)]
 pub struct Surrogate {
     /// Each member's share of the vote.
     pub shares: Vec<f64>,
-    regression: Scorecard,
     trees: Boosted,
-    linear_share: f64,
 }
 
 impl Surrogate {
@@ -81,27 +77,15 @@ impl Surrogate {
         let total: f64 = heard.iter().map(|voter| voter.weight).sum();
         let share =
             |(voter, &is_trusted): (&Voter, &bool)| f64::from(is_trusted) * voter.weight / total;
-        let (regression, trees) = rayon::join(
-            || Scorecard::fit_soft(probes.table(), &targets, &Default::default()),
-            || Boosted::fit_binned(probes, &targets, &boosting(&targets), 0),
-        );
         Some(Self {
             shares: voters.iter().zip(trusted).map(share).collect(),
-            regression,
-            trees,
-            linear_share: params.linear_share,
+            trees: Boosted::fit_binned(probes, &targets, &boosting(&targets), 0),
         })
     }
 
     /// Each row's log-odds for each class in turn.
     pub fn scores(&self, rows: &Table) -> Vec<f64> {
-        let linear = self.regression.points(rows, 0..rows.rows());
-        let mix = |(linear, trees)| self.linear_share * linear + (1.0 - self.linear_share) * trees;
-        linear
-            .into_iter()
-            .zip(self.trees.scores(rows))
-            .map(mix)
-            .collect()
+        self.trees.scores(rows)
     }
 }
 
