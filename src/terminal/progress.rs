@@ -1,10 +1,15 @@
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use table::progress::{Cancelled, Event};
 
 /// A bar on a terminal, and plain lines when stderr is piped.
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    /// A step may be reported many times, and gets one line.
+    last_line: Mutex<String>,
+}
 
 impl Progress {
     pub fn new() -> Self {
@@ -12,23 +17,34 @@ impl Progress {
         if let Ok(style) = ProgressStyle::with_template("{spinner} {bar:24} {wide_msg}") {
             bar.set_style(style);
         }
-        Self(bar)
+        Self {
+            bar,
+            last_line: Mutex::default(),
+        }
     }
 
     /// Says what is happening, with `done` of `total` steps behind it.
     pub fn step(&self, done: usize, total: usize, message: String) {
-        if self.0.is_hidden() {
-            return super::note(message);
+        if self.bar.is_hidden() {
+            let mut last = self
+                .last_line
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
+            if *last != message {
+                super::note(&message);
+                *last = message;
+            }
+            return;
         }
-        self.0.set_length(total as u64);
-        self.0.set_position(done as u64);
-        self.0.set_message(super::escaped(&message).into_owned());
-        self.0.enable_steady_tick(Duration::from_millis(120));
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
+        self.bar.set_message(super::escaped(&message).into_owned());
+        self.bar.enable_steady_tick(Duration::from_millis(120));
     }
 
     /// Prints a line that stays on the screen.
     pub fn note(&self, message: impl std::fmt::Display) {
-        self.0.suspend(|| super::note(message));
+        self.bar.suspend(|| super::note(message));
     }
 }
 
@@ -44,6 +60,6 @@ impl table::progress::Progress for Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

@@ -103,6 +103,7 @@ fn missing_and_extra_columns_are_named_before_the_first_query() {
     let car = with_own_rows(|line| Some(line.replacen("lug_boot", "boot", 1)));
     let server = car.serve(1, &[]);
     let stderr = car.ask(&[&server.address], "m.json", &[]).stderr;
+    assert_eq!(stderr.matches("Learning from").count(), 1, "{stderr}");
     let before_asking = stderr.split("Round 1").next().unwrap();
     assert!(
         before_asking.contains("columns that it lacks: boot"),
