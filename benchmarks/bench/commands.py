@@ -47,7 +47,7 @@ def predict() -> None:
     outputs = SCRATCH / "ours.csv", SCRATCH / "theirs.csv"
     for name, model, peer in [
         ("the same tree", as_model_file(tree, list(inputs)), tree),
-        ("a forest each", jobs.fitted(train), forest),
+        ("a forest each", jobs.fitted(train, ["--learner", "forest"]), forest),
     ]:
         joblib.dump(peer, saved := scratch_file(".joblib"))
         ours, theirs = [], []

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
 from .jobs import accuracy, fitted, learned, predictions, shuffled
@@ -63,12 +65,22 @@ def balanced_split(name: str, seed: int) -> dict[str, float]:
     task = Task.cut(name, shipped(name), OWN_ROWS + MEMBERS * MEMBER_ROWS, seed)
     own, (pooled, test) = as_csv(task.train[:OWN_ROWS]), task.csv_files
     models = {"Forest alone": fitted(own, FOREST), "Forest pooled": fitted(pooled, FOREST)}
+    scores = {title: accuracy(model, test) for title, model in models.items()}
     for title, concentration in DEALS.items():
         members = [
             fitted(as_csv(rows)) for rows in deal(task.train[OWN_ROWS:], concentration, seed)
         ]
-        models[title], _ = learned(own, members, "--student", "boosted", "--seed", seed)
-    return {title: accuracy(model, test) for title, model in models.items()}
+        model, _ = learned(own, members, "--student", "boosted", "--seed", seed)
+        scores[title] = accuracy(model, test)
+        scores[f"{title}: the members' vote"] = 100 * task.accuracy(vote(members, test))
+    return scores
+
+
+def vote(members: list[Path], rows: Path) -> NDArray[np.str_]:
+    """Each row's most frequent answer, had the members been sent the rows themselves."""
+    answers = pd.concat([predictions(member, rows)["prediction"] for member in members])
+    codes, names = pd.factorize(answers)
+    return np.asarray(names, dtype=str)[stats.mode(codes.reshape(len(members), -1)).mode]
 
 
 def deal(rows: pd.DataFrame, concentration: float | None, seed: int) -> list[pd.DataFrame]:

@@ -12,7 +12,7 @@ from .measure import header, mean_and_margin, on_every_core, row
 from .sites import LARGE_OUTCOMES, OUTCOMES, Outcome, Sites, is_yes
 from .tables import as_csv
 
-SPLITS = range(100, 108)
+SPLITS = range(200, 208)
 # With fewer own yes cases, learning alone is so poor that most of the way is easily gained.
 ENOUGH_YES = 5
 RECALL = 0.8
@@ -24,6 +24,8 @@ OPTIONS = {
     "`--max-rules 12`": ["--max-rules", "12"],
     "`--student boosted`": ["--student", "boosted"],
 }
+# What no caller gets: the mean of the members' own probabilities for the test rows.
+MEMBERS = "The members' mean risk"
 TWO, THREE_SHUFFLED, ALL_SHUFFLED = "Two members", "Those and three shuffled", "Five shuffled"
 # A figure by the way of learning and the measure.
 Figures = dict[tuple[str, str], float]
@@ -32,7 +34,7 @@ Figures = dict[tuple[str, str], float]
 def run() -> None:
     runs = list(product(OUTCOMES, SPLITS))
     figures = as_frame(on_every_core(lambda run: one_split(*run), runs), runs)
-    report_risks(figures, list(OPTIONS))
+    report_risks(figures, [*OPTIONS, MEMBERS])
     report_with_enough_yes(figures[figures["yes cases", ALONE] >= ENOUGH_YES])
     report_decisions(figures)
     report_shuffled(figures)
@@ -42,7 +44,7 @@ def many_members() -> None:
     """About a minute."""
     runs = list(product(LARGE_OUTCOMES, SPLITS[:4]))
     figures = as_frame(on_every_core(lambda run: one_crowd(*run), runs), runs)
-    report_risks(figures, ["5 members of 1,000", "100 members of 300"])
+    report_risks(figures, ["5 members of 1,000", "100 members of 300", MEMBERS])
 
 
 def as_frame(figures: list[Figures], runs: list[tuple[Outcome, int]]) -> pd.DataFrame:
@@ -65,6 +67,7 @@ def one_split(outcome: Outcome, seed: int) -> Figures:
     figures[ALONE, "yes cases"] = is_yes(sites.own).sum()
 
     members = list(map(fitted, sites.member_files))
+    figures |= scored(MEMBERS, risks.of_committee(members, sites), sites)
     useless = [fitted(as_csv(shuffled(rows, seed, at))) for at, rows in enumerate(sites.members)]
     committees = {
         TWO: members[:2],
@@ -100,9 +103,10 @@ def one_crowd(outcome: Outcome, seed: int) -> Figures:
     for way, baseline in BASELINES.items():
         figures |= scored(way, baseline(crowd), crowd)
     for way, files in [("5 members of 1,000", five), ("100 members of 300", crowd.member_files)]:
-        model, _ = learned(crowd.own_file, map(fitted, files), "--seed", seed)
+        members = list(map(fitted, files))
+        model, _ = learned(crowd.own_file, members, "--seed", seed)
         figures |= scored(way, risks.of_model(model, crowd), crowd)
-    return figures
+    return figures | scored(MEMBERS, risks.of_committee(members, crowd), crowd)
 
 
 def report_risks(figures: pd.DataFrame, ways: list[str]) -> None:

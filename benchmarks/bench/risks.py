@@ -54,6 +54,10 @@ def of_model(model: Path, sites: Sites) -> Risks:
     return np.asarray(1 - answers["probability_no"], dtype=float)
 
 
+def of_committee(models: list[Path], sites: Sites) -> Risks:
+    return np.asarray(np.mean([of_model(model, sites) for model in models], axis=0))
+
+
 def scores(risks: Risks, sites: Sites) -> dict[str, float]:
     truth = is_yes(sites.test)
     return {"auc": roc_auc_score(truth, risks), "brier": brier_score_loss(truth, risks)}
