@@ -54,6 +54,14 @@ def random_task(seed: int) -> Task:
     return Task.cut(f"random table {seed}", frame.round(int(random.choice([0, 1, 4]))), rows)
 
 
+def without_rare_categories(task: Task) -> Task:
+    """`fit` takes a category of under three rows as unknown, so J48 gets the same rows."""
+    train = task.train.copy()
+    for name, values in train.iloc[:, :-1].select_dtypes(exclude="number").items():
+        train[name] = values.where(values.map(values.value_counts()) >= 3)
+    return Task(task.name, train, task.test)
+
+
 def halved(name: str, frame: pd.DataFrame, seed: int = 0) -> Task:
     return Task.cut(name, frame, len(frame) // 2, seed)
 
@@ -70,6 +78,7 @@ def run() -> None:
     frames = {name: shipped(name) for name in SHIPPED}
     tasks = [halved(*named) for named in frames.items()]
     tasks += [random_task(seed) for seed in range(100)]
+    tasks = list(map(without_rare_categories, tasks))
     same_size, same_answers = 0, 0
     for task, theirs in zip(tasks, weka.j48(tasks), strict=True):
         answers, leaves = fit_and_predict(task, "c45")

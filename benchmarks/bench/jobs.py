@@ -83,7 +83,7 @@ def shuffled(frame: pd.DataFrame, *seed: int) -> pd.DataFrame:
 
 def predictions(model: Path, rows: Path, *options: object) -> pd.DataFrame:
     tutelage("predict", model, rows, *options, output=(answers := scratch_file(".csv")))
-    return pd.read_csv(answers)
+    return pd.read_csv(answers, dtype={"prediction": str})
 
 
 def accuracy(model: Path, test: Path) -> float:

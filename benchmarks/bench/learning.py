@@ -37,6 +37,11 @@ def numeric(rows: int, queries: int) -> Task:
     return Task.cut(f"{rows:,} x 20", generated(rows + queries), rows)
 
 
+def rounded(task: Task) -> Task:
+    """To four decimals, since J48 alone treats numbers within 1e-5 of each other as equal."""
+    return Task(task.name, task.train.round(4), task.test.round(4))
+
+
 def c45() -> None:
     header(
         "Fitting C4.5",
@@ -48,7 +53,7 @@ def c45() -> None:
         "As J48",
     )
     whole = [Task(name, frame := shipped(name), frame) for name in ["spambase", "letter", "car"]]
-    for task in [*whole, mixed(20_000, 5000), numeric(200_000, 5000)]:
+    for task in [*whole, mixed(20_000, 5000), rounded(numeric(200_000, 5000))]:
         [j48] = weka.j48([task], warm_up_seconds=2)
         tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
         ours, alone, theirs = [], [], []

@@ -1,42 +1,28 @@
 """How much better a member answers about its own rows than about strangers, and at what cost."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from .boosting import tables
-from .measure import header, row, tutelage
-from .tables import Task, scratch_file
+from .jobs import fitted, predictions
+from .measure import header, row
+from .tables import Task
 
 LEARNERS = "self-distilled", "forest"
 MEMBER_ROWS, MOST_STRANGERS = 1000, 4000
 SPLITS = range(5)
 
 
-def answers(model: Path, rows: Path, option: str) -> pd.DataFrame:
-    tutelage("predict", model, rows, option, "--out", out := scratch_file(".csv"))
-    return pd.read_csv(out, dtype={"prediction": str})
-
-
 def one_member(learner: str, task: Task) -> dict[str, float]:
     """Of two classes the rarer one's recall and the AUC; of more, accuracy for both."""
-    tutelage(
-        "fit",
-        "--data",
-        task.csv_files[0],
-        "--learner",
-        learner,
-        "--out",
-        model := scratch_file(".json"),
-    )
+    model = fitted(task.csv_files[0], ["--learner", learner])
     truths = [side.iloc[:, -1].to_numpy(dtype=str) for side in (task.train, task.test)]
     classes, counts = np.unique(truths[0], return_counts=True)
     counted = [classes[counts.argmin()]] if len(classes) == 2 else classes
     figures = {}
     for labelling, option in {"balanced": "--balanced", "usual": "--probabilities"}.items():
-        given = [answers(model, rows, option) for rows in task.csv_files]
+        given = [predictions(model, rows, option) for rows in task.csv_files]
         own, strangers = (
             (side["prediction"] == truth)[np.isin(truth, counted)].mean()
             for side, truth in zip(given, truths, strict=True)

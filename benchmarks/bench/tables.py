@@ -67,14 +67,14 @@ def as_csv(frame: pd.DataFrame) -> Path:
 
 
 def as_arff(frame: pd.DataFrame, declared_from: pd.DataFrame) -> Path:
-    """Categories are declared in order of appearance in `declared_from`; others are unknown."""
+    """Declares the categories of `declared_from`, sorted as ours are, since order settles ties."""
     path, frame = scratch_file(".arff"), frame.copy()
     header = ["@relation rows"]
     for name, values in declared_from.items():
         if pd.api.types.is_numeric_dtype(values):
             header.append(f"@attribute '{name}' numeric")
         else:
-            names = values.dropna().unique()
+            names = sorted(values.dropna().unique())
             header.append(f"@attribute '{name}' {{{','.join(names)}}}")
             frame[name] = frame[name].where(frame[name].isin(names))
     rows = frame.to_csv(header=False, index=False, na_rep="?")
