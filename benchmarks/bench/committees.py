@@ -80,7 +80,7 @@ def vote(members: list[Path], rows: Path) -> NDArray[np.str_]:
     """Each row's most frequent answer, had the members been sent the rows themselves."""
     answers = pd.concat([predictions(member, rows)["prediction"] for member in members])
     codes, names = pd.factorize(answers)
-    return np.asarray(names, dtype=str)[stats.mode(codes.reshape(len(members), -1)).mode]
+    return np.asarray(names[stats.mode(codes.reshape(len(members), -1)).mode], dtype=str)
 
 
 def deal(rows: pd.DataFrame, concentration: float | None, seed: int) -> list[pd.DataFrame]:

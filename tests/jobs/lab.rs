@@ -155,3 +155,29 @@ fn the_sites_take_turns_and_asking_beats_learning_alone() {
     assert!(auc("asking") > auc("regression alone") + 2.0, "{study}");
     run(&[&command[..], &["clinic"]].concat()).fails(1, "no column \"clinic\"");
 }
+
+#[test]
+fn a_site_whose_test_rows_have_one_class_is_left_out_of_the_means() {
+    let scratch = Scratch::new();
+    let rows = (0..450).map(|row| {
+        let (site, age) = (row % 3, row % 50);
+        let outcome = if site == 0 || age > 30 { "yes" } else { "no" };
+        format!("s{site},{age},{outcome}\n")
+    });
+    let table = format!("site,age,outcome\n{}", rows.collect::<String>());
+    let table = scratch.write("sites.csv", table);
+    let command = [
+        "experiment",
+        "sites",
+        "--json",
+        "--data",
+        &table,
+        "--splits",
+    ];
+    let study = run(&[&command[..], &["3"]].concat()).json();
+    assert!(study.to_string().contains("the 2 splits"), "{study}");
+    for figure in measures(&study).flat_map(|measure| measure["figures"].as_array().unwrap()) {
+        assert!(figure["mean"].is_f64(), "{study}");
+    }
+    run(&[&command[..], &["1"]].concat()).fails(1, "more than one class");
+}

@@ -12,6 +12,8 @@ pub enum LabError {
         "the experiment needs two sites or more, and {needed} rows with a class in one of them"
     )]
     SitesTooSmall { needed: usize },
+    #[error("no split has test rows of more than one class: give the agent fewer own cases")]
+    OneClassToTest,
     #[error(transparent)]
     Rule(#[from] model::RuleError),
     #[error("cannot write {path}: {cause}")]

@@ -94,8 +94,16 @@ pub fn run(options: Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study,
     }
     let tick = || progress(options.splits);
     let runs = run_all(1, options.splits, &tick, |_, split| {
-        compare(&design.deal(options.seed, split)?)
+        let parties = design.deal(options.seed, split)?;
+        // Test rows of one class have no AUC, and their baseline makes no error.
+        let classes = parties.test.labels().counts().into_iter();
+        let can_be_scored = classes.filter(|&rows| rows > 0).count() > 1;
+        can_be_scored.then(|| compare(&parties)).transpose()
     })?;
+    let runs = Vec::from_iter(runs.into_iter().flatten().flatten());
+    if runs.is_empty() {
+        return Err(LabError::OneClassToTest);
+    }
     let measures: [Measure; 4] = [
         ("AUC", |scores| scores.auc),
         ("Brier skill", |scores| scores.brier_skill),
@@ -105,13 +113,12 @@ pub fn run(options: Options, progress: &(dyn Fn(usize) + Sync)) -> Result<Study,
     let readings = |(_, measure): &Measure| -> Vec<Vec<Reading>> {
         let reading = |(way, scores): &(&'static str, Scores)| Reading::new(way, measure(scores));
         runs.iter()
-            .flatten()
             .map(|run| run.iter().map(reading).collect())
             .collect()
     };
     let note = format!(
-        "Percent, on test rows, as the mean ± 95% interval over {} splits. Balanced accuracy is under the balanced rule.",
-        options.splits
+        "Percent, on test rows, as the mean ± 95% interval over the {} splits whose test rows have more than one class. Balanced accuracy is under the balanced rule.",
+        runs.len()
     );
     let part = Part::new(
         &design.name,
