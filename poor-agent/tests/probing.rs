@@ -203,6 +203,28 @@ fn a_class_beyond_the_own_range_is_learned() {
 }
 
 #[test]
+fn a_space_of_few_rows_is_learned_and_copied_in_full() {
+    let wards = |rows: usize| {
+        let names = Names::from_iter(["a", "b", "c", "d", "e", "f", "g", "h"]);
+        let schema = Schema::new(vec![Field::categorical("ward", names)]).unwrap();
+        let wards = Vec::from_iter((0..8).cycle().take(rows));
+        let codes = wards.iter().map(|ward| u32::from(ward % 3 == 1)).collect();
+        let table = Table::new(schema, vec![Column::Codes(wards)], rows).unwrap();
+        let classes = Names::from_iter(["no", "yes"]);
+        Dataset::new(table, "outcome", Labels { classes, codes }).unwrap()
+    };
+    let (own, committee, all) = (wards(16), members([wards(400), wards(480)]), wards(8));
+    for student in [Student::Tree, Student::Scorecard, Student::Boosted] {
+        let settings = Settings { student, ..quick() };
+        let unlabelled = Own::unlabelled(own.table().clone());
+        for own in [Own::labelled(own.clone()), unlabelled] {
+            let model = run(own, &committee, &settings).model;
+            assert_eq!(model.predict(all.table()), *all.labels(), "{student:?}");
+        }
+    }
+}
+
+#[test]
 fn the_rows_listed_for_labelling_lack_a_class_and_are_the_most_doubtful() {
     let rows = site(300, 0);
     let mut labels = rows.labels().clone();

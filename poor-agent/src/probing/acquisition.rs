@@ -6,6 +6,8 @@
 //! more about the own rows than that first summary does. Where the labels are balanced ones, a
 //! short last round takes usual labels instead.
 
+use std::borrow::Cow;
+
 use model::DecisionRule;
 use synthetic::disclosure::{self, Membership};
 use synthetic::{Seen, Summary, private_random};
@@ -25,9 +27,12 @@ const WIDE_CELLS: f64 = 0.5;
 const REACH: f64 = 1.0;
 /// A real row shows where the model will be used, so it counts as this many probes.
 const REAL_ROW_WEIGHT: f64 = 8.0;
+/// The few probes of a small space are repeated until the learners have about this many rows.
+const ENOUGH_PROBES: usize = 1_500;
 
 /// The last round of a run on balanced labels. Its usual labels show where a class becomes the
 /// most probable one, which no balanced label does.
+#[derive(Clone)]
 pub struct UsualRound {
     pub probes: Table,
     /// Each member's answers, as far as its budget went.
@@ -35,6 +40,7 @@ pub struct UsualRound {
 }
 
 /// The probes, and what the members said.
+#[derive(Clone)]
 pub struct Evidence {
     /// In the schema that the model will have, which lists no rare category of the own rows.
     pub probes: Table,
@@ -42,6 +48,9 @@ pub struct Evidence {
     pub real_rows: usize,
     /// Whether the probes hold every row that the columns allow.
     pub is_whole_space: bool,
+    /// How many rows each probe stands for. A row is asked about only once, so where the columns
+    /// allow few rows, the learners would otherwise take each for an outlier and ignore it.
+    pub repeats: usize,
     /// Each member's answers to the first probes, as far as its budget went.
     pub answers: Vec<Vec<u32>>,
     /// By member, whether those are balanced labels.
@@ -60,11 +69,29 @@ impl Evidence {
             probes: self.probes.slice(0..count),
             real_rows: self.real_rows.min(count),
             is_whole_space: false,
+            repeats: self.repeats,
             answers: self.answers.iter().map(first).collect(),
             is_balanced: self.is_balanced.clone(),
             usual_round: None,
             classes: self.classes.clone(),
         }
+    }
+
+    /// The evidence with each probe and its answers there as often as it stands for.
+    pub fn repeated(&self) -> Cow<'_, Self> {
+        if self.repeats == 1 {
+            return Cow::Borrowed(self);
+        }
+        let sources = |count: usize| (0..count * self.repeats).map(|row| row / self.repeats);
+        let of_member = |all: &Vec<u32>| sources(all.len()).map(|probe| all[probe]).collect();
+        let probes = Vec::from_iter(sources(self.probes.rows()));
+        Cow::Owned(Self {
+            probes: self.probes.take(&probes),
+            real_rows: self.real_rows * self.repeats,
+            repeats: 1,
+            answers: self.answers.iter().map(of_member).collect(),
+            ..self.clone()
+        })
     }
 
     /// The rows that were asked about, in all rounds.
@@ -256,6 +283,7 @@ impl Acquisition {
         });
         let is_balanced = |it: &MemberState| it.labelling(self.labelling) == Labelling::Balanced;
         Ok(Evidence {
+            repeats: (self.queries.min(ENOUGH_PROBES) / probes.rows().max(1)).max(1),
             probes,
             real_rows: self.real_rows.rows(),
             is_whole_space: self.is_whole_space,

@@ -95,6 +95,7 @@ fn copy(
     let (answers, weights) = (pluralities(evidence), evidence.weights());
     let kept: Vec<usize> = (0..probes.rows())
         .filter(|&probe| learns_from(probe))
+        .flat_map(|probe| std::iter::repeat_n(probe, evidence.repeats))
         .collect();
     let mut targets = SoftTargets::new(evidence.classes.len());
     for &probe in &kept {

@@ -50,7 +50,8 @@ pub fn learn(
         sent: committee.sent_columns(),
         settings,
     };
-    let learning = Learning::new(&site, evidence);
+    let repeated = evidence.repeated();
+    let learning = Learning::new(&site, &repeated);
     let (fitted, estimate) = rayon::join(
         || learning.fit(&site.cases, None),
         || {
@@ -97,7 +98,7 @@ pub fn learn(
         let trust = shares.map_or(0.0, |_| learning.trusted.chance);
         summary.judge(asking, &alone, Predictions::squared_errors, trust);
         summary.curve = super::curve(evidence, settings, accuracy, |earlier| {
-            let estimate = Learning::new(&site, earlier).cross_validate(progress)?;
+            let estimate = Learning::new(&site, &earlier.repeated()).cross_validate(progress)?;
             Ok(estimate.map(|(asking, _)| asking.estimate().accuracy))
         })?;
     }
