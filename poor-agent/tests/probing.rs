@@ -225,6 +225,16 @@ fn a_space_of_few_rows_is_learned_and_copied_in_full() {
 }
 
 #[test]
+fn a_copy_finds_two_columns_that_matter_only_together() {
+    let bit = |place: u32| Vec::from_iter((0..400).map(|row| f64::from(row >> place & 1)));
+    let codes = (0..400).map(|row| (row ^ row >> 1) & 1).collect();
+    let rows = dataset(vec![bit(0), bit(1)], codes);
+    let black_box = Member::numbered([Model::fit(Learner::Ib2, &rows, 0).unwrap()]);
+    let copy = run(Own::unlabelled(rows.table().clone()), &black_box, &quick()).model;
+    assert_eq!(copy.predict(rows.table()), *rows.labels());
+}
+
+#[test]
 fn the_rows_listed_for_labelling_lack_a_class_and_are_the_most_doubtful() {
     let rows = site(300, 0);
     let mut labels = rows.labels().clone();

@@ -140,7 +140,8 @@ impl Criterion for SquaredError {
 
     fn score_to_beat(&self, all: &[Lanes]) -> Option<f32> {
         let unsplit = purity(self.class_weights(all).iter().copied());
-        (self.error(all) > self.leaf_cost).then_some(1.000_001 * unsplit)
+        // Where two columns matter only together, the first split gains nothing, so that is allowed.
+        (self.error(all) > self.leaf_cost).then_some(0.999_999 * unsplit)
     }
 
     fn score(&self, first: &[Lanes], all: &[Lanes]) -> Option<f32> {
