@@ -248,6 +248,19 @@ fn a_decision_rule_carries_a_rare_class() {
 }
 
 #[test]
+fn a_space_of_few_rows_is_repeated_until_the_trainee_knows_it() {
+    let scratch = Scratch::new();
+    let row = |row: usize| format!("w{},{}\n", row % 8, ["no", "yes", "no"][row % 8 % 3]);
+    let rows: String = (0..400).map(row).collect();
+    let table = scratch.write("wards.csv", format!("ward,outcome\n{rows}"));
+    for method in ["guided", "random"] {
+        let summary = teach(&scratch, "c45", &["--data", &table, "--method", method]);
+        assert_eq!(number(&summary["agreement"]), 1.0, "{summary}");
+        assert!(number(&summary["examples_sent"]) <= 32.0, "{summary}");
+    }
+}
+
+#[test]
 fn the_wire_does_not_change_what_is_learned() {
     let scratch = Scratch::new();
     let cancer = load(&data("breast-cancer.csv"));

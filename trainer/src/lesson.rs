@@ -14,6 +14,8 @@ use crate::{
 };
 
 const EXAM_QUESTIONS: usize = 2_000;
+/// The examples of a small space are sent again at most this often.
+const MOST_REVISIONS: usize = 7;
 /// The most cells of examples that a lesson holds: 160 MB of numbers, of which it keeps a few copies.
 const MAX_CELLS: usize = 20_000_000;
 /// A row costs at least so many cells, since it is also hashed and indexed.
@@ -156,6 +158,20 @@ impl<'a> Lesson<'a> {
             .step(round.examples, self.settings.examples, &round.to_string())?;
         self.rounds.push(round);
         Ok(answers)
+    }
+
+    /// Ends a lesson that has no new row left. Many learners ignore what they have seen only once,
+    /// so the examples are sent again while the trainee errs and the limit has room for them all.
+    pub fn revise(&mut self) -> Result<Stop, TeachError> {
+        let all = self.sent.clone().ok_or(TeachError::NoExamples)?;
+        for _ in 0..MOST_REVISIONS {
+            let errs = self.rounds.last().is_some_and(|round| round.mistakes > 0);
+            if !errs || self.cut_by_budget || self.room() < all.rows() {
+                break;
+            }
+            self.round(&all, &all)?;
+        }
+        Ok(Stop::NoNewExamples)
     }
 
     fn examine(&mut self) -> Result<Exam, TeachError> {

@@ -17,9 +17,8 @@ pub fn teach(lesson: &mut Lesson) -> Result<Stop, TeachError> {
         lesson.round(&drawn.take(&Vec::from_iter(sent..milestone)), &test)?;
         sent = milestone;
     }
-    Ok(if sent == limit {
-        Stop::ExampleLimit
-    } else {
-        Stop::NoNewExamples
-    })
+    match lesson.room() {
+        0 => Ok(Stop::ExampleLimit),
+        _ => lesson.revise(),
+    }
 }

@@ -80,11 +80,10 @@ pub fn teach(lesson: &mut Lesson, params: &GuidedParams) -> Result<Stop, TeachEr
             return Ok(Stop::NothingToGain);
         }
     }
-    Ok(if lesson.room() == 0 {
-        Stop::ExampleLimit
-    } else {
-        Stop::NoNewExamples
-    })
+    match lesson.room() {
+        0 => Ok(Stop::ExampleLimit),
+        _ => lesson.revise(),
+    }
 }
 
 fn has_stalled(losses: &[f64]) -> bool {
