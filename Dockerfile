@@ -1,5 +1,5 @@
 # Any image with cargo, a C compiler and glibc 2.34 or later, whose static form can resolve names.
-ARG BUILDER=rust:1.95-bookworm
+ARG BUILDER=rust:1.100-bookworm
 
 FROM ${BUILDER} AS build
 WORKDIR /source

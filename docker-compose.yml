@@ -34,7 +34,7 @@ services:
     build:
       context: .
       args:
-        BUILDER: ${TUTELAGE_BUILDER:-rust:1.95-bookworm}
+        BUILDER: ${TUTELAGE_BUILDER:-rust:1.100-bookworm}
     command: split /car.csv --out /parties --members 5 --own 50
     volumes:
       - ./data/car.csv:/car.csv:ro,z

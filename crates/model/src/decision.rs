@@ -181,9 +181,6 @@ mod tests {
         assert_eq!(check("Yes", 0.8), Ok(Some(1)));
         assert_eq!(check("yes", 80.0), Err(RuleError::BadRecall(80.0)));
         assert!(check("yes", f64::NAN).is_err());
-        assert!(matches!(
-            check("maybe", 0.8),
-            Err(RuleError::NoSuchClass { .. })
-        ));
+        std::assert_matches!(check("maybe", 0.8), Err(RuleError::NoSuchClass { .. }));
     }
 }

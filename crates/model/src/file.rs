@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use digest_io::IoWrapper;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -113,9 +114,9 @@ fn damaged(path: PathBuf, damage: Damage) -> LoadError {
 }
 
 pub(crate) fn fingerprint_of(stored: &impl Serialize) -> String {
-    let mut hasher = Sha256::new();
+    let mut hasher = IoWrapper(Sha256::new());
     let _ = write(stored, &mut BufWriter::new(&mut hasher));
-    format!("{:x}", hasher.finalize())
+    hex::encode(hasher.0.finalize())
 }
 
 fn write(stored: &impl Serialize, writer: &mut impl Write) -> io::Result<()> {

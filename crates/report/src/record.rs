@@ -67,5 +67,5 @@ fn fingerprint(table: &Table, labels: Option<&Labels>) -> String {
             .iter()
             .for_each(|code| hasher.update(code.to_le_bytes()));
     }
-    format!("{:x}", hasher.finalize())
+    hex::encode(hasher.finalize())
 }

@@ -82,7 +82,7 @@ impl Remote {
     ) -> Result<(Labels, Duration), SourceError> {
         let count = rows.count as usize;
         let request = &v1::ClassifyBatchRequest {
-            request_id: format!("{:x}", Sha256::digest(rows.encode_to_vec())),
+            request_id: hex::encode(Sha256::digest(rows.encode_to_vec())),
             rows: Some(rows),
             rows_to_follow: rows_to_follow as u64,
             balanced: labelling == Labelling::Balanced,

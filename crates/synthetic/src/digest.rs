@@ -46,10 +46,10 @@ pub fn private_random(table: &Table, seed: u64, stream: u64) -> Random {
 /// A generator whose 256-bit key is four sums over the rows' digests.
 pub(crate) fn keyed(digests: &[u64], salt: u64) -> Random {
     let mut key = [0; 32];
-    for (lane, bytes) in (0..).zip(key.chunks_exact_mut(8)) {
+    for (lane, bytes) in (0..).zip(key.as_chunks_mut().0) {
         let salt = absorb(salt, lane);
         let mixed = digests.iter().map(|&digest| absorb(salt, digest));
-        bytes.copy_from_slice(&mixed.fold(salt, u64::wrapping_add).to_le_bytes());
+        *bytes = mixed.fold(salt, u64::wrapping_add).to_le_bytes();
     }
     Random::from_seed(key)
 }

@@ -19,7 +19,7 @@ fn a_guessed_encoding_is_named_and_a_stated_one_holds() {
         ..ReadOptions::default()
     };
     let pounds = b"band,class\n\xA3low,a\nhigh,b\n";
-    assert!(matches!(load(pounds).notes(), [Note::Encoding(_)]));
+    std::assert_matches!(load(pounds).notes(), [Note::Encoding(_)]);
     let loaded = load_with(pounds, &stated("windows-1252"));
     assert_eq!(
         (&*first_column(&loaded), loaded.notes()),

@@ -142,10 +142,10 @@ fn spellings_of_one_category_are_joined() {
 #[test]
 fn numbers_are_dates_only_on_request() {
     let text = file_of("date", ["45322", "45322.5", "20240201"]);
-    assert!(matches!(
+    std::assert_matches!(
         load(&text).notes(),
         [Note::Column(_, ColumnNote::DayNumbers), ..]
-    ));
+    );
     let options = ReadOptions {
         retype: vec![("date".into(), ColumnType::Date)],
         ..ReadOptions::default()

@@ -172,7 +172,7 @@ impl Lid {
     fn reserve(&self, bytes: usize) -> bool {
         let spend = |left: usize| left.checked_sub(bytes);
         let left = &self.0.bytes_left;
-        left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend)
+        left.try_update(Ordering::Relaxed, Ordering::Relaxed, spend)
             .is_ok()
     }
 }

@@ -35,7 +35,7 @@ fn check(name: &str, leaves: usize, nodes: usize, answers: &str) {
     let predicted = model.predict(test.table());
     let line = |row| format!("{}\n", predicted.name(row).unwrap());
     let lines: String = (0..test.rows()).map(line).collect();
-    assert_eq!(&format!("{:x}", Sha256::digest(lines))[..16], answers);
+    assert_eq!(&hex::encode(Sha256::digest(lines))[..16], answers);
 }
 
 #[test]

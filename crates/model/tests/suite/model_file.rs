@@ -176,10 +176,7 @@ fn a_file_cut_short_is_damaged() {
     for model in every_kind() {
         let bytes = model.to_bytes();
         for length in (30..bytes.len() - 1).step_by(97) {
-            assert!(matches!(
-                load(&bytes[..length]),
-                Err(LoadError::Damaged { .. })
-            ));
+            std::assert_matches!(load(&bytes[..length]), Err(LoadError::Damaged { .. }));
         }
     }
 }
@@ -333,7 +330,7 @@ fn files_of_version_1_open_and_answer_as_they_did() {
         );
         assert_eq!(
             model.fingerprint(),
-            format!("{:x}", Sha256::digest(&bytes)),
+            hex::encode(Sha256::digest(&bytes)),
             "{file}"
         );
         let has_shares = matches!(model.body(), Body::Tree(_) | Body::Lid(_));

@@ -319,7 +319,7 @@ impl Source for Mapped {
             Ok(Description {
                 schema: self.mapping.schema_for_us(&theirs.schema)?,
                 classes: self.mapping.classes_for_us(&theirs.classes)?,
-                fingerprint: format!("{digest:x}"),
+                fingerprint: hex::encode(digest),
                 ..theirs.clone()
             })
         };

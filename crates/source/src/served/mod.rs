@@ -109,7 +109,7 @@ impl ServedModel {
                 serde_json::json!([self.address, metadata.versions, Vec::from_iter(stated)]);
             let form = Form::settle(metadata, &self.settings);
             let form = form.map_err(|problem| unusable(&self.address, problem))?;
-            Ok((form, format!("{:x}", Sha256::digest(facts.to_string()))))
+            Ok((form, hex::encode(Sha256::digest(facts.to_string()))))
         };
         self.settled.get_or_try_init(settle).await
     }

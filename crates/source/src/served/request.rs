@@ -287,9 +287,6 @@ mod tests {
             ("pd_json", "NaN \"2.0\"")
         );
         assert_eq!(first_row("triton", "unknown=?").unwrap().1, ["?"]);
-        assert!(matches!(
-            first_row("triton", ""),
-            Err(Problem::UnknownText(_))
-        ));
+        std::assert_matches!(first_row("triton", ""), Err(Problem::UnknownText(_)));
     }
 }

@@ -205,10 +205,10 @@ mod tests {
         }
         let ledger = Ledger::open(whole.path(), 10).unwrap();
         assert_eq!(ledger.left(Caller::default()).await.unwrap(), 3);
-        assert!(matches!(
-            Ledger::open(part.path(), 10),
-            Err(LedgerError::Incomplete(_))
-        ));
+        std::assert_matches!(
+            Ledger::open(part.path(), 10).err(),
+            Some(LedgerError::Incomplete(_))
+        );
     }
 
     #[test]
@@ -219,13 +219,10 @@ mod tests {
         newer.pragma_update(None, "user_version", 2).unwrap();
         drop(newer);
         let refusal = Ledger::open(state.path(), 1).err();
-        assert!(matches!(
-            refusal,
-            Some(LedgerError::Version { found: 2, .. })
-        ));
+        std::assert_matches!(refusal, Some(LedgerError::Version { found: 2, .. }));
 
         std::fs::write(&path, "these are not the pages of a database").unwrap();
         let refusal = Ledger::open(state.path(), 1).err();
-        assert!(matches!(refusal, Some(LedgerError::Unusable { .. })));
+        std::assert_matches!(refusal, Some(LedgerError::Unusable { .. }));
     }
 }

@@ -205,12 +205,7 @@ pub fn request(
     hosts: &[String],
 ) -> Result<String, AuthorityError> {
     let key = own_key(&folder.join(KEY_FILE))?;
-    let from_key = || {
-        format!(
-            "party-{:.12}",
-            format!("{:x}", Sha256::digest(key.der_bytes()))
-        )
-    };
+    let from_key = || format!("party-{:.12}", hex::encode(Sha256::digest(key.der_bytes())));
     let name = name.map_or_else(from_key, str::to_owned);
     let mut params = parameters(&name, hosts, 0)?;
     params.serial_number = None;
